@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# Each module lists its objects in a .kbuild file beside its main source.
+
+ccflags-y += -I$(src)/include -include $(src)/compat/compat.h
+asflags-y += -I$(src)/include -include $(src)/compat/compat-asm.h
+
+# After the kernel's own headers, so that these only fill gaps.
+ccflags-y += -idirafter $(src)/compat/include
+asflags-y += -idirafter $(src)/compat/include
+
+include $(sort $(wildcard $(src)/crypto/*.kbuild $(src)/ipsec/*.kbuild))
+
+# The test and benchmark modules are never installed by default.
+ifdef CWC_TEST_MODULES
+include $(sort $(wildcard $(src)/selftests/kmod/*.kbuild $(src)/tools/bench/*.kbuild))
+endif

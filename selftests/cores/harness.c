@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The command line and the helpers of harness.h, and the planted leak that proves them. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "harness.h"
+
+#ifdef __x86_64__
+#include <valgrind/memcheck.h>
+#include <x86intrin.h>
+#else
+#define VALGRIND_MAKE_MEM_UNDEFINED(buf, len) 0
+#define VALGRIND_MAKE_MEM_DEFINED(buf, len) 0
+#endif
+
+void fail(const char *file, int line, const char *what)
+{
+	fprintf(stderr, "%s:%d: failed: %s\n", file, line, what);
+	exit(1);
+}
+
+bool announce(const char *core, bool usable)
+{
+	printf("%s %s\n", usable ? "ran" : "skipped", core);
+	fflush(stdout);
+	return usable;
+}
+
+size_t random_below(size_t bound)
+{
+	return random() % bound;
+}
+
+void random_bytes(void *buf, size_t len)
+{
+	for (u8 *p = buf; len--; p++)
+		*p = random();
+}
+
+u8 *guarded(unsigned int slot, size_t len)
+{
+	static u8 *areas[GUARDED_SLOTS];
+	size_t page = sysconf(_SC_PAGESIZE);
+
+	CHECK(slot < GUARDED_SLOTS && len <= GUARDED_MAX);
+	if (!areas[slot]) {
+		u8 *map = mmap(NULL, GUARDED_MAX + 2 * page, PROT_NONE,
+			       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+		CHECK(map != MAP_FAILED);
+		areas[slot] = map + page;
+		CHECK(!mprotect(areas[slot], GUARDED_MAX, PROT_READ | PROT_WRITE));
+	}
+	return areas[slot] + (random_below(2) ? GUARDED_MAX - len : 0);
+}
+
+void mark_secret(const void *buf, size_t len)
+{
+	(void)VALGRIND_MAKE_MEM_UNDEFINED(buf, len);
+}
+
+void mark_public(const void *buf, size_t len)
+{
+	(void)VALGRIND_MAKE_MEM_DEFINED(buf, len);
+}
+
+static u64 now(void)
+{
+#ifdef __x86_64__
+	unsigned int cpu;
+
+	return __rdtscp(&cpu);
+#else
+	struct timespec t;
+
+	clock_gettime(CLOCK_MONOTONIC, &t);
+	return t.tv_sec * 1000000000ULL + t.tv_nsec;
+#endif
+}
+
+#define SAMPLES 20000
+/* Noise alone keeps |t| under about 4.5; the margin is for shared machines. */
+#define T_LIMIT 10
+
+static int compare_u64(const void *a, const void *b)
+{
+	return (*(const u64 *)a > *(const u64 *)b) - (*(const u64 *)a < *(const u64 *)b);
+}
+
+/* Welch's t between the two classes, leaving out the slowest tenth (interrupts). */
+static double welch_t(const u64 *ticks, const bool *class)
+{
+	static u64 sorted[SAMPLES];
+	double n[2] = {}, sum[2] = {}, squares[2] = {}, mean[2], error = 0;
+
+	memcpy(sorted, ticks, sizeof(sorted));
+	qsort(sorted, SAMPLES, sizeof(*sorted), compare_u64);
+	for (int i = 0; i < SAMPLES; i++) {
+		if (ticks[i] > sorted[SAMPLES * 9 / 10])
+			continue;
+		n[class[i]]++;
+		sum[class[i]] += ticks[i];
+		squares[class[i]] += (double)ticks[i] * ticks[i];
+	}
+	for (int c = 0; c < 2; c++) {
+		mean[c] = sum[c] / n[c];
+		error += (squares[c] / n[c] - mean[c] * mean[c]) / n[c];
+	}
+	return (mean[0] - mean[1]) / sqrt(error);
+}
+
+void time_classes(const char *core, void (*run)(const u8 *secret), size_t len)
+{
+	static u64 ticks[SAMPLES];
+	static bool class[SAMPLES];
+	u8 *secrets = calloc(SAMPLES, len);
+	double t;
+
+	CHECK(secrets);
+	for (int i = 0; i < SAMPLES; i++) {
+		class[i] = random_below(2);
+		if (class[i])
+			random_bytes(secrets + i * len, len);
+		else
+			memset(secrets + i * len, 0, len);
+	}
+	for (int i = 0; i < SAMPLES; i++) {
+		u64 start = now();
+
+		run(secrets + i * len);
+		ticks[i] = now() - start;
+	}
+	free(secrets);
+	t = welch_t(ticks, class);
+	printf("t %s %.2f\n", core, t);
+	CHECK(fabs(t) < T_LIMIT);
+}
+
+/* Skips the zero bytes of a secret, as a careless multiplier might. */
+static void planted_leak(const u8 *secret)
+{
+	static u64 product = 1;
+
+	for (int i = 0; i < 16; i++) {
+		if (secret[i]) {
+			product *= secret[i];
+			OPTIMIZER_HIDE_VAR(product);
+		}
+	}
+	__asm__ __volatile__("" : : "r"(product));
+}
+
+static void leak_taint(void)
+{
+	u8 secret[16];
+
+	random_bytes(secret, sizeof(secret));
+	mark_secret(secret, sizeof(secret));
+	planted_leak(secret);
+}
+
+static void leak_timing(void)
+{
+	time_classes("planted-leak", planted_leak, 16);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct {
+		const char *name;
+		void (*run)(void);
+	} checks[] = {
+		{ "vectors", check_vectors },
+		{ "properties", check_properties },
+		{ "taint", check_taint },
+		{ "timing", check_timing },
+		{ "leak-taint", leak_taint },
+		{ "leak-timing", leak_timing },
+	};
+
+	srandom(argc > 2 ? atoi(argv[2]) : 1);
+	for (size_t i = 0; argc > 1 && i < ARRAY_SIZE(checks); i++) {
+		if (!strcmp(argv[1], checks[i].name)) {
+			checks[i].run();
+			return 0;
+		}
+	}
+	fprintf(stderr, "usage: %s [leak-]taint|[leak-]timing|vectors|properties [seed]\n",
+		argv[0]);
+	return 2;
+}

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#pragma once
+#include <sys/cdefs.h>
+
+#define __aligned(n) __attribute__((aligned(n)))
+#define __maybe_unused __attribute__((unused))
+#define __init
+#define __initconst
+#define noinline __attribute__((__noinline__))
+#define noinline_for_stack noinline
+#define likely(x) __builtin_expect(!!(x), 1)
+#define unlikely(x) __builtin_expect(!!(x), 0)
+#define OPTIMIZER_HIDE_VAR(v) __asm__("" : "+r"(v))
