@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* <crypto/scatterwalk.h>, with the walk that it has from 6.15 on. */
+#ifndef _CWC_COMPAT_SCATTERWALK_H
+#define _CWC_COMPAT_SCATTERWALK_H
+
+#include <crypto/scatterwalk.h>
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 15, 0)
+/* This embeds the old structure, so it must be read before the renaming below. */
+#include <crypto/internal/skcipher.h>
+
+struct compat_scatter_walk {
+	void *addr;
+	struct scatterlist *sg;
+	unsigned int pos;	/* bytes of @sg that are behind us */
+};
+
+#define scatter_walk compat_scatter_walk
+#define scatterwalk_start_at_pos compat_scatterwalk_start_at_pos
+#define scatterwalk_next compat_scatterwalk_next
+#define scatterwalk_done_src compat_scatterwalk_done_src
+#define scatterwalk_done_dst compat_scatterwalk_done_dst
+
+static inline void scatterwalk_start_at_pos(struct scatter_walk *walk, struct scatterlist *sg,
+					    unsigned int pos)
+{
+	walk->sg = sg;
+	walk->pos = pos;
+}
+
+static inline struct page *compat_scatterwalk_page(const struct scatter_walk *walk)
+{
+	return nth_page(sg_page(walk->sg), (walk->sg->offset + walk->pos) >> PAGE_SHIFT);
+}
+
+static inline unsigned int scatterwalk_next(struct scatter_walk *walk, unsigned int total)
+{
+	unsigned int offset, limit = PAGE_SIZE;
+
+	while (walk->pos >= walk->sg->length) {
+		walk->pos -= walk->sg->length;
+		walk->sg = sg_next(walk->sg);
+	}
+	offset = offset_in_page(walk->sg->offset + walk->pos);
+	walk->addr = kmap_local_page(compat_scatterwalk_page(walk)) + offset;
+	if (IS_ENABLED(CONFIG_HIGHMEM) || ARCH_IMPLEMENTS_FLUSH_DCACHE_PAGE)
+		limit -= offset;
+	return min3(total, walk->sg->length - walk->pos, limit);
+}
+
+static inline void scatterwalk_done_src(struct scatter_walk *walk, unsigned int nbytes)
+{
+	kunmap_local(walk->addr);
+	walk->pos += nbytes;
+}
+
+static inline void scatterwalk_done_dst(struct scatter_walk *walk, unsigned int nbytes)
+{
+	flush_dcache_page(compat_scatterwalk_page(walk));
+	scatterwalk_done_src(walk, nbytes);
+}
+
+#define memcpy_from_sglist(buf, sg, start, nbytes) \
+	scatterwalk_map_and_copy(buf, sg, start, nbytes, 0)
+#define memcpy_to_sglist(sg, start, buf, nbytes) \
+	scatterwalk_map_and_copy((void *)(buf), sg, start, nbytes, 1)
+#endif
+
+#endif /* _CWC_COMPAT_SCATTERWALK_H */
