@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# Builds libstrongswan-cwc.so. strongSwan installs no headers, so this takes
+# them from the source of the installed version, or else of the version that
+# apt would install. Without apt, name a source tree in STRONGSWAN_SRC.
+
+O ?= ../../build/strongswan
+PLUGINDIR ?= /usr/lib/ipsec/plugins
+CFLAGS ?= -O2 -g
+
+plugin := $(O)/libstrongswan-cwc.so
+installed_plugin := $(DESTDIR)$(PLUGINDIR)/libstrongswan-cwc.so
+installed_conf := $(DESTDIR)/etc/strongswan.d/charon/cwc.conf
+
+src := $(STRONGSWAN_SRC)
+version = $(shell sed -n 's/^AC_INIT(\[strongSwan\],\[\(.*\)\])/\1/p' '$(src)/configure.ac')
+# $(call have,MACRO,text,libcharon header)
+have = $(shell grep -q '$(2)' '$(src)/src/libcharon/$(3)' && echo -D$(1))
+
+flags = -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers \
+	-Werror=incompatible-pointer-types -fPIC -include config.h -DVERSION='"$(version)"' \
+	-isystem '$(src)/src/libstrongswan' -isystem '$(src)/src/libcharon' \
+	$(call have,HAVE_MULTIPLE_KES,array_t .kes,sa/ikev2/keymat_v2.h) \
+	$(call have,HAVE_GET_PROPOSALS_LOG,get_proposals.*bool log,config/child_cfg.h)
+
+# Always compiles: no time stamp shows that strongSwan has been upgraded.
+all:
+ifdef STRONGSWAN_SRC
+	@test -n '$(version)' || { echo '$(src) is not a strongSwan source tree' >&2; exit 1; }
+	@mkdir -p '$(O)'
+	@echo '  CC  $(abspath $(plugin)) for strongSwan $(version)'
+	@$(CC) $(flags) $(CPPFLAGS) $(CFLAGS) -shared $(LDFLAGS) -o '$(plugin)' $(sort $(wildcard *.c))
+else
+	@src=$$(./fetch-source) && $(MAKE) --no-print-directory STRONGSWAN_SRC="$$src"
+endif
+
+install:
+	@test -f '$(plugin)' || { echo 'Run "make strongswan" first' >&2; exit 1; }
+	install -D -m 644 '$(plugin)' '$(installed_plugin)'
+	test -e '$(installed_conf)' || install -D -m 644 cwc.conf '$(installed_conf)'
+
+uninstall:
+	rm -f '$(installed_plugin)' '$(installed_conf)'
+
+clean:
+	rm -f '$(plugin)'
+
+.PHONY: all install uninstall clean

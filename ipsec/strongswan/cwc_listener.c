@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+
+#include "cwc_listener.h"
+#include "cwc_proposal.h"
+
+#ifdef HAVE_GET_PROPOSALS_LOG
+#define GET_PROPOSALS(cfg, ...) (cfg)->get_proposals(cfg, ##__VA_ARGS__, FALSE)
+#else
+#define GET_PROPOSALS(cfg, ...) (cfg)->get_proposals(cfg, ##__VA_ARGS__)
+#endif
+
+/**
+ * Log the faults in a list of proposals.
+ *
+ * @return				TRUE if one of them uses our algorithms correctly
+ */
+static bool check_proposals(ike_sa_t *ike_sa, linked_list_t *proposals)
+{
+	enumerator_t *enumerator;
+	proposal_t *proposal;
+	bool usable = FALSE;
+
+	enumerator = proposals->create_enumerator(proposals);
+	while (enumerator->enumerate(enumerator, &proposal))
+	{
+		usable |= cwc_proposal_is_ours(proposal) &&
+				  cwc_proposal_check(proposal, ike_sa->get_version(ike_sa));
+	}
+	enumerator->destroy(enumerator);
+	return usable;
+}
+
+/**
+ * Log the faults in a list of configured proposals, and destroy it.
+ */
+static void check_configured(ike_sa_t *ike_sa, linked_list_t *proposals)
+{
+	check_proposals(ike_sa, proposals);
+	proposals->destroy_offset(proposals, offsetof(proposal_t, destroy));
+}
+
+/**
+ * Check each part of the configuration just before it is used.
+ */
+static bool ike_state_change(listener_t *this, ike_sa_t *ike_sa,
+							 ike_sa_state_t state)
+{
+	ike_cfg_t *ike_cfg = ike_sa->get_ike_cfg(ike_sa);
+	peer_cfg_t *peer_cfg = ike_sa->get_peer_cfg(ike_sa);
+	child_cfg_t *child_cfg;
+	enumerator_t *enumerator;
+
+	if (state == IKE_CONNECTING && ike_cfg)
+	{
+		check_configured(ike_sa, GET_PROPOSALS(ike_cfg));
+	}
+	else if (state == IKE_ESTABLISHED && peer_cfg)
+	{
+		enumerator = peer_cfg->create_child_cfg_enumerator(peer_cfg);
+		while (enumerator->enumerate(enumerator, &child_cfg))
+		{
+			check_configured(ike_sa, GET_PROPOSALS(child_cfg, FALSE));
+		}
+		enumerator->destroy(enumerator);
+	}
+	return TRUE;
+}
+
+/**
+ * Explain a mismatch. The alert has the peer's proposals if we refused them,
+ * and ours if the peer did.
+ */
+static bool alert(listener_t *this, ike_sa_t *ike_sa, alert_t alert,
+				  va_list args)
+{
+	if ((alert == ALERT_PROPOSAL_MISMATCH_IKE ||
+		 alert == ALERT_PROPOSAL_MISMATCH_CHILD) && ike_sa &&
+		check_proposals(ike_sa, va_arg(args, linked_list_t*)) &&
+		!ike_sa->supports_extension(ike_sa, EXT_STRONGSWAN) &&
+		!lib->settings->get_bool(lib->settings, "%s.accept_private_algs",
+								 FALSE, lib->ns))
+	{
+		DBG1(DBG_CFG, "AES-CWC and auth256 are private algorithms, set "
+			 "charon.send_vendor_id = yes on both peers");
+	}
+	return TRUE;
+}
+
+listener_t cwc_listener = {
+	.ike_state_change = ike_state_change,
+	.alert = alert,
+};
