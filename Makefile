@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+release = $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' $(KDIR)/include/generated/utsrelease.h)
+OBJDIR = build/modules/$(release)
+moddir = $(DESTDIR)/lib/modules/$(release)/updates/cwc
+
+# Debian's own, which sees the python3-* packages.
+PYTHON := /usr/bin/python3
+pytest = $(PYTHON) -m pytest --numprocesses=2 --dist=loadgroup $(KERNEL:%=--kernel=%)
+
+sources = $(wildcard Kbuild arch compat crypto include ipsec lib selftests tools)
+
+.PHONY: modules install uninstall headers clean test soak lint demo bench strongswan
+
+# Before 6.13, Kbuild puts objects beside their sources: give it a tree of links.
+modules: headers
+	@mkdir -p $(OBJDIR)/include
+	@find $(OBJDIR) -xtype l -delete
+	@cp -rsf $(abspath $(sources)) $(OBJDIR)
+	$(MAKE) -C $(KDIR) M=$(abspath $(OBJDIR)) modules
+
+install: headers
+	@test -e $(OBJDIR)/modules.order || { echo "Run 'make modules' first." >&2; exit 1; }
+	$(RM) -r $(moddir)
+	install -d $(moddir)
+	for module in $$(sed 's|.*/||; s/\.k\?o$$/.ko/' $(OBJDIR)/modules.order); do \
+		install -m 644 $(OBJDIR)/$$module $(moddir) || exit; \
+	done
+	test ! -e ipsec/xfrm_cwc.c || install -D -m 644 ipsec/xfrm_cwc.modprobe.conf $(DESTDIR)/lib/modprobe.d/cwc.conf
+	if grep -qx CONFIG_XFRM_USER=y $(KDIR)/.config && test -e $(moddir)/xfrm_cwc.ko; then \
+		install -D -m 644 ipsec/xfrm_cwc.modules-load.conf \
+			$(DESTDIR)/lib/modules-load.d/cwc.conf; \
+	fi
+	$(if $(DESTDIR),,depmod $(release))
+
+uninstall: headers
+	$(RM) -r $(moddir) $(DESTDIR)/lib/modprobe.d/cwc.conf $(DESTDIR)/lib/modules-load.d/cwc.conf
+	$(if $(DESTDIR),,depmod $(release))
+
+headers:
+	@test -e $(KDIR)/include/generated/utsrelease.h || { \
+		echo "No kernel headers in $(KDIR)." >&2; \
+		echo "Install them (on Debian, linux-headers-$$(uname -r)), or set KDIR." >&2; exit 1; }
+
+clean:
+	$(RM) -r build
+
+test:
+	@$(PYTHON) -m tools.prepare
+	$(pytest) -m 'not slow'
+
+soak:
+	@$(PYTHON) -m tools.prepare
+	$(pytest) -m slow
+
+lint demo bench:
+	@$(PYTHON) -m tools.$@
+
+strongswan:
+	$(MAKE) -C ipsec/strongswan

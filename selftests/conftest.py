@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Runs each test that uses a guest once for every kernel."""
+
+import pytest
+
+from tools.guest import KERNELS, Guest
+
+# These run only the tests that ask for them with the "kernels" mark.
+ON_REQUEST = ("bochs", "uml-bochs")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--kernel", action="append", choices=KERNELS, help="default: all")
+
+
+def pytest_generate_tests(metafunc):
+    if "kernel" in metafunc.fixturenames:
+        mark = metafunc.definition.get_closest_marker("kernels")
+        wanted = mark.args if mark else set(KERNELS) - set(ON_REQUEST)
+        # One worker runs all the tests of a kernel, in one guest.
+        kernels = [
+            pytest.param(name, marks=pytest.mark.xdist_group(name))
+            for name in KERNELS
+            if name in wanted
+        ]
+        metafunc.parametrize("kernel", kernels, indirect=True, scope="session")
+
+
+def kernel_of(item):
+    return item.callspec.params.get("kernel") if hasattr(item, "callspec") else None
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_collection_modifyitems(config, items):
+    """Drops the kernels not asked for, and keeps the tests of each other one together."""
+    order = [*(config.getoption("kernel") or KERNELS), None]
+    config.hook.pytest_deselected(items=[item for item in items if kernel_of(item) not in order])
+    position = {item: number for number, item in enumerate(items) if kernel_of(item) in order}
+    items[:] = position
+    yield
+    items.sort(key=lambda item: (order.index(kernel_of(item)), position[item]))
+
+
+@pytest.fixture(scope="session")
+def kernel(request):
+    """The kernel's name, for a test that boots a Guest of its own."""
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def guest(kernel):
+    """A guest that tests share: leave it as you found it, loaded modules aside."""
+    with Guest(kernel) as shared:
+        yield shared
+
+
+@pytest.fixture
+def fresh_guest(kernel):
+    with Guest(kernel) as own:
+        yield own
+        if own.alive:
+            own.run("")
+
+
+@pytest.fixture(autouse=True)
+def _blame_this_test(request):
+    """Keeps a late warning, or a crash, from failing the shared guest's next test."""
+    shared = request.getfixturevalue("guest") if "guest" in request.fixturenames else None
+    yield
+    if shared and shared.alive:
+        shared.run("")
+    elif shared:
+        shared.boot()

@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The guest runner: every other guest test trusts what it reports."""
+
+import random
+import subprocess
+
+import pytest
+
+from tools.guest import KERNELS, KernelWarning
+
+pytestmark = pytest.mark.kernels(*KERNELS)
+
+
+def test_runs_the_kernel_that_it_is_named_for(guest):
+    version = guest.kernel if guest.kernel[0].isdigit() else "6.12"
+    assert guest.sh("uname -r").startswith(f"{version}.")
+
+
+def test_carries_binary_data_and_the_exit_status(guest):
+    data = random.Random(1).randbytes(3_000_001)
+    result = guest.run("cat; printf oops >&2; exit 3", data, check=False)
+    assert (result.returncode, result.stderr, result.stdout == data) == (3, b"oops", True)
+
+
+def test_a_failed_command_raises_with_its_message(guest):
+    with pytest.raises(subprocess.CalledProcessError, match="No such file"):
+        guest.get("/missing")
+
+
+def test_survives_a_command_that_times_out(guest):
+    with pytest.raises(subprocess.TimeoutExpired):
+        guest.run("sleep 1000000", timeout=0.5)
+    assert guest.sh("echo alive") == "alive\n"
+
+
+def test_a_kernel_warning_raises_even_if_the_log_is_then_cleared(guest):
+    with pytest.raises(KernelWarning, match="planted"):
+        guest.run("echo 'WARNING: planted' >/dev/kmsg; dmesg -c >/dev/null")

@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Downloads and kernel builds, kept outside the checkout and shared between checkouts."""
+
+import fcntl
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+CACHE = Path(os.environ.get("CWC_CACHE") or "~/.cache/linux-cwc").expanduser().resolve()
+JOBS = f"-j{len(os.sched_getaffinity(0))}"
+
+# Nothing of the caller's make (KERNEL=, ARCH=, its job server) may reach a kernel's.
+ENVIRONMENT = {
+    name: value for name, value in os.environ.items() if name.lower().endswith("_proxy")
+} | {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin", "LC_ALL": "C"}
+
+
+class SetupError(Exception):
+    """Something that a guest needs could not be fetched or built."""
+
+
+def progress(message: str) -> None:
+    print(f"  {message}", file=sys.stderr, flush=True)
+
+
+def run(*command: str | Path, cwd: Path | None = None, stdin: bytes = b"") -> str:
+    """Runs a command on the host and returns what it printed, on either stream."""
+    result = subprocess.run(
+        command,
+        cwd=cwd,
+        env=ENVIRONMENT,
+        input=stdin,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
+    output = result.stdout.decode(errors="replace")
+    if result.returncode:
+        raise SetupError(f"{' '.join(map(str, command))} failed:\n{output[-8000:]}")
+    return output
+
+
+@contextmanager
+def locked(directory: Path) -> Iterator[Path]:
+    """Creates a directory if need be, and keeps other processes out of it."""
+    directory.mkdir(parents=True, exist_ok=True)
+    with open(directory / ".lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield directory
+
+
+def entry(name: str, inputs: object, fill: Callable[[Path], object]) -> Path:
+    """Returns the directory that fill() makes from these inputs, calling it if there is none.
+
+    An entry appears whole or not at all, and never changes afterwards.
+    """
+    path = CACHE / name / hashlib.sha256(repr(inputs).encode()).hexdigest()[:12]
+    if not path.exists():
+        with locked(path.parent):
+            if not path.exists():
+                draft = path.with_name("draft")
+                shutil.rmtree(draft, ignore_errors=True)
+                draft.mkdir()
+                fill(draft)
+                draft.rename(path)
+    return path

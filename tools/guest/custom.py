@@ -1,0 +1,77 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Kernels built from Debian's source, with our configuration and patches."""
+
+import os
+import re
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from tools.guest.cache import CACHE, JOBS, SetupError, entry, locked, progress, run
+from tools.guest.debian import kernel_source
+
+
+def configuration(*names: str) -> list[str]:
+    """The settings in some of the files of config/."""
+    files = (Path(__file__).with_name("config") / f"{name}.config" for name in names)
+    return [line for file in files for line in re.findall(r"^CONFIG_.*", file.read_text(), re.M)]
+
+
+def apply_patches(pristine: Path, tree: Path, patches: Sequence[str]) -> None:
+    """Makes tree the pristine one plus patches, touching only the files that then differ."""
+    record = tree / ".patched"
+    if not record.exists():
+        shutil.rmtree(tree, ignore_errors=True)
+        run("cp", "-al", pristine, tree)
+        record.touch()
+    names = {name for patch in patches for name in re.findall(r"^\+\+\+ b/(\S+)", patch, re.M)}
+    names |= set(record.read_text().split())
+    record.write_text("\n".join(names))
+
+    before = {}
+    for name in names:
+        file = tree / name
+        if file.exists():
+            before[file] = file.read_bytes(), file.stat().st_mtime_ns
+            file.unlink()
+        if (pristine / name).exists():
+            shutil.copy(pristine / name, file)
+    for patch in patches:
+        run("patch", "-p1", "--force", "--no-backup-if-mismatch", cwd=tree, stdin=patch.encode())
+    for file, (content, time) in before.items():
+        if file.exists() and file.read_bytes() == content:
+            os.utime(file, ns=(time, time))
+
+
+def configure(make: Sequence[str | Path], objects: Path, config: Sequence[str]) -> None:
+    objects.mkdir(exist_ok=True)
+    (objects / "wanted.config").write_text("\n".join(config) + "\n")
+    run(*make, "allnoconfig", f"KCONFIG_ALLCONFIG={objects / 'wanted.config'}")
+    refused = set(config) - set((objects / ".config").read_text().splitlines())
+    if refused:
+        raise SetupError(f"Kconfig refused {' '.join(sorted(refused))}")
+
+
+def build(name: str, arch: str, config: Sequence[str], patches: Sequence[str]) -> Path:
+    """Returns a directory of vmlinux, lib/modules and headers/, for building modules against.
+
+    Builds of the same name share their objects, so a changed patch costs only what it touches.
+    """
+    pristine = kernel_source("6.12")
+
+    def fill(draft: Path) -> None:
+        progress(f"Building the {name} kernel (some minutes, the first time)")
+        with locked(CACHE / name / f"work-{pristine.parent.name}") as work:
+            source, objects = work / "source", work / "objects"
+            make: list[str | Path] = ["make", "-sC", source, f"O={objects}", f"ARCH={arch}", JOBS]
+            apply_patches(pristine, source, patches)
+            configure(make, objects, config)
+            run(*make, "vmlinux", "modules")
+            run(*make, "modules_install", f"INSTALL_MOD_PATH={draft}", "INSTALL_MOD_STRIP=1")
+            run("strip", "--strip-debug", "-o", draft / "vmlinux", objects / "vmlinux")
+            junk = shutil.ignore_patterns("*.o", "*.a", "*.ko", ".*.cmd", ".tmp*", "vmlinux")
+            shutil.copytree(objects, draft / "headers", symlinks=True, ignore=junk)
+        # The patched tree changes with the next build.
+        (draft / "headers/Makefile").write_text(f"include {pristine}/Makefile\n")
+
+    return entry(name, (pristine, config, patches), fill)

@@ -1,0 +1,91 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""A guest's disks and initramfs."""
+
+import functools
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from tools.guest import debian, host, modules
+from tools.guest.cache import entry, progress, run
+from tools.guest.kernels import Kernel
+
+HERE = Path(__file__).parent
+
+# What maintainer scripts would have made.
+ETC = {
+    "passwd": "root:x:0:0::/root:/bin/sh\nnobody:x:65534:65534::/:/bin/sh\n",
+    "group": "root:x:0:\nnogroup:x:65534:\n",
+    "hosts": "127.0.0.1 localhost\n::1 localhost\n",
+}
+
+
+def squash(directory: Path, image: Path) -> None:
+    """Nothing is compressed, because most guests are emulated."""
+    options = "-quiet -no-progress -all-root -no-xattrs -noI -noD -no-fragments -no-duplicates"
+    run("mksquashfs", directory, image, *options.split())
+
+
+def root(suite: str, extra: Sequence[str]) -> Path:
+    """A root file system with the packages of tools/packages/guest-*.txt, and more."""
+    packages = sorted({*host.package_list("guest-*"), *extra})
+
+    def fill(draft: Path) -> None:
+        tree = draft / "tree"
+        debian.unpack(tree, suite, packages)
+        for directory in "dev", "proc", "sys", "run", "tmp", "root", "mnt", "var/log":
+            (tree / directory).mkdir(parents=True, exist_ok=True)
+        (tree / "var/run").symlink_to("/run")
+        for name, content in ETC.items():
+            (tree / "etc" / name).write_text(content)
+        programs = {file.name for file in tree.glob("usr/*bin/*")}
+        for applet in set(run(tree / "bin/busybox", "--list").split()) - programs:
+            (tree / "bin" / applet).symlink_to("busybox")
+        run(*debian.inside(tree), "python3", "-m", "compileall", "-qj0", *tree.glob("lib/python3.*"))
+        squash(tree, draft / "root.img")
+        shutil.rmtree(tree)
+
+    return entry(f"root-{suite}", (packages, ETC), fill) / "root.img"
+
+
+@functools.cache
+def scratch() -> tempfile.TemporaryDirectory[str]:
+    """A directory that lasts as long as this process."""
+    return tempfile.TemporaryDirectory(prefix="cwc-")
+
+
+@functools.cache
+def module_disk(kernel: Kernel, edits: tuple[tuple[str, bytes], ...]) -> Path:
+    progress(f"Building the modules for {kernel.name}")
+    image = Path(tempfile.mkdtemp(dir=scratch().name)) / "modules.img"
+    with modules.installed(kernel, dict(edits)) as directory:
+        squash(directory, image)
+    return image
+
+
+def initramfs(kernel: Kernel, drivers: Sequence[str]) -> Path:
+    """init.sh and the agent, with the modules that they need to reach the disks."""
+    needed = [*drivers, "squashfs", "overlay"]
+
+    def fill(draft: Path) -> None:
+        tree = draft / "tree"
+        (tree / "bin").mkdir(parents=True)
+        shutil.copy("/bin/busybox", tree / "bin")
+        shutil.copy(HERE / "init.sh", tree / "init")
+        run("gcc", "-O2", "-Wall", "-Werror", "-static", "-s", "-o", tree / "agent", HERE / "agent.c")
+
+        steps = run(
+            *("modprobe", "--config=/dev/null", "--show-depends", "--all", *needed),
+            *(f"--dirname={kernel.directory}", f"--set-version={kernel.modules.name}"),
+        )
+        files = (line.split()[1] for line in steps.splitlines() if line.startswith("insmod"))
+        for number, file in enumerate(dict.fromkeys(files)):
+            shutil.copy(file, tree / f"{number:02}-{Path(file).name}")
+
+        names = run("find", ".", cwd=tree).encode()
+        run("cpio", "-oHnewc", "-R0:0", "-O", draft / "initramfs", cwd=tree, stdin=names)
+        shutil.rmtree(tree)
+
+    sources = [(HERE / name).read_text() for name in ("init.sh", "agent.c")]
+    return entry("initramfs", (kernel.directory, needed, sources), fill) / "initramfs"

@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The commands that boot a guest.  Each prints the guest's console."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tools.guest import images
+from tools.guest.kernels import Kernel
+
+MEMORY_MB = 1024
+
+
+@dataclass(frozen=True)
+class Parts:
+    """What a machine is put together from."""
+
+    kernel: Kernel
+    arguments: Sequence[str]  # for the kernel's command line
+    disks: tuple[Path, Path, Path]  # root, modules, mailbox
+    doorbell: str  # a terminal, to be the second serial port
+    directory: Path  # for the machine's own files
+
+
+def uml(parts: Parts) -> list[str | Path]:
+    root, modules, mailbox = parts.disks
+    return [
+        parts.kernel.directory / "vmlinux",
+        f"initrd={images.initramfs(parts.kernel, [])}",
+        f"mem={MEMORY_MB}M",
+        f"uml_dir={parts.directory}",
+        *(f"ubdarc={root}", f"ubdbrc={modules}", f"ubdc={mailbox}", "disk=/dev/ubd"),
+        *("con=null", "con0=null,fd:1", "ssl=null", f"ssl1=tty:{parts.doorbell}", "console=tty0"),
+        *parts.arguments,
+    ]
+
+
+def qemu(parts: Parts) -> list[str | Path]:
+    command: list[str | Path] = [
+        *"qemu-system-x86_64 -accel tcg -cpu max -smp 2 -nodefaults -nic none".split(),
+        *("-display", "none", "-no-reboot", "-m", str(MEMORY_MB)),
+        *("-kernel", parts.kernel.directory / "vmlinux"),
+        *("-initrd", images.initramfs(parts.kernel, ["virtio_pci", "virtio_blk"])),
+        *("-append", " ".join(["console=ttyS0 disk=/dev/vd no_timer_check", *parts.arguments])),
+        *("-serial", "stdio", "-serial", parts.doorbell),
+    ]
+    for disk, readonly in zip(parts.disks, ("on", "on", "off"), strict=True):
+        file = str(disk).replace(",", ",,")
+        command += ["-drive", f"file={file},if=virtio,format=raw,cache=unsafe,readonly={readonly}"]
+    return command
