@@ -43,7 +43,7 @@ def unpacked(root: Path) -> Path:
 
     def fill(draft: Path) -> None:
         (headers,) = root.glob("usr/src/linux-headers-*-amd64")
-        (draft / "headers").symlink_to(headers)
+        (draft / "headers").symlink_to(f"/usr/src/{headers.name}")  # as debian.inside() shows it
         (image,) = *root.glob("boot/vmlinuz-*"), *root.glob("lib/modules/*/vmlinuz")
         (draft / "vmlinux").write_bytes(decompress(image.read_bytes()))
 
@@ -54,4 +54,4 @@ def unpacked(root: Path) -> Path:
         run("find", draft / "lib", "-name", "*.ko.xz", "-exec", "unxz", "{}", "+")
         run("depmod", "--basedir", draft, modules.name)
 
-    return entry("stock", (root, MODULES), fill)
+    return entry("stock-kernel", (root, MODULES), fill)
