@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Make a stock kernel's xfrm accept CWC and Auth256.
+ *
+ * xfrm accepts only the names in the static tables of net/xfrm/xfrm_algo.c, and
+ * has no way to register another.  This module holds the rows that xfrm.patch
+ * would add, and uses ftrace, as a live patch does, to divert the two lookups by
+ * name to them.  A lookup of any other name runs the kernel's own code.
+ *
+ * A kprobe would not do: it can be missed, and ESP and AH repeat a lookup that
+ * has succeeded and BUG() if it then fails.  For the same reason, and because an
+ * SA keeps a pointer to its row's .geniv, the module cannot be unloaded.
+ */
+
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <compat/ftrace.h>
+#include <crypto/hash.h>
+#include <linux/module.h>
+#include <net/xfrm.h>
+
+#define CWC_NAME	"cwcesp(cwc(aes))"
+#define CWC_ALIAS	"cwc(aes)"
+#define AUTH256_NAME	"auth256"
+
+/* xfrm gives the SA the row's name, whichever was asked for: that makes the alias. */
+#define CWC_ROW(icv_bits) {						\
+	.name = CWC_NAME,						\
+	.uinfo.aead = { .geniv = "seqiv", .icv_truncbits = (icv_bits) },	\
+}
+
+static struct xfrm_algo_desc cwc_rows[] = { CWC_ROW(64), CWC_ROW(96), CWC_ROW(128) };
+
+static struct xfrm_algo_desc auth256_row = {
+	.name = AUTH256_NAME,
+	.uinfo.auth = { .icv_truncbits = 128, .icv_fullbits = 256 },
+};
+
+/* Until loading can no longer fail, no new SA may be given a row. */
+static bool ready;
+
+/*
+ * These two stand in for xfrm_aead_get_byname() and xfrm_aalg_get_byname().  A
+ * new SA is looked up with @probe set, which may load modules.  Without it the
+ * caller may be atomic and is repeating a lookup: neither sleep nor fail.
+ */
+static struct xfrm_algo_desc *cwc_get_byname(const char *name, int icv_len, int probe)
+{
+	int i;
+
+	if (probe && !(READ_ONCE(ready) &&
+		       crypto_has_alg(CWC_NAME, CRYPTO_ALG_TYPE_AEAD, CRYPTO_ALG_TYPE_MASK)))
+		return NULL;
+
+	for (i = 0; i < ARRAY_SIZE(cwc_rows); i++) {
+		if (cwc_rows[i].uinfo.aead.icv_truncbits == icv_len)
+			return &cwc_rows[i];
+	}
+	return NULL;
+}
+
+static struct xfrm_algo_desc *auth256_get_byname(const char *name, int probe)
+{
+	if (probe && !(READ_ONCE(ready) && crypto_has_ahash(AUTH256_NAME, 0, 0)))
+		return NULL;
+
+	return &auth256_row;
+}
+
+static void notrace divert_aead(unsigned long ip, unsigned long parent_ip,
+				struct ftrace_ops *ops, struct ftrace_regs *fregs)
+{
+	const char *name = (const char *)ftrace_regs_get_argument(fregs, 0);
+
+	if (name && (!strcmp(name, CWC_NAME) || !strcmp(name, CWC_ALIAS)))
+		ftrace_regs_set_instruction_pointer(fregs, (unsigned long)cwc_get_byname);
+}
+
+static void notrace divert_aalg(unsigned long ip, unsigned long parent_ip,
+				struct ftrace_ops *ops, struct ftrace_regs *fregs)
+{
+	const char *name = (const char *)ftrace_regs_get_argument(fregs, 0);
+
+	if (name && !strcmp(name, AUTH256_NAME))
+		ftrace_regs_set_instruction_pointer(fregs, (unsigned long)auth256_get_byname);
+}
+
+/* PERMANENT keeps the kernel.ftrace_enabled sysctl from switching these off. */
+static struct ftrace_ops aead_ops = {
+	.func = divert_aead,
+	.flags = FTRACE_OPS_FL_REDIRECT | FTRACE_OPS_FL_PERMANENT,
+};
+
+static struct ftrace_ops aalg_ops = {
+	.func = divert_aalg,
+	.flags = FTRACE_OPS_FL_REDIRECT | FTRACE_OPS_FL_PERMANENT,
+};
+
+static int __init redirect_start(struct ftrace_ops *ops, void *function)
+{
+	int err;
+
+	err = ftrace_set_filter_ip(ops, (unsigned long)function, 0, 0) ?:
+	      register_ftrace_function(ops);
+	if (err) {
+		pr_err("cannot redirect %ps (error %d): is kernel.ftrace_enabled 0, or the function live-patched?\n",
+		       function, err);
+		ftrace_free_filter(ops);
+	}
+	return err;
+}
+
+static void __init redirect_stop(struct ftrace_ops *ops)
+{
+	unregister_ftrace_function(ops);
+	ftrace_free_filter(ops);
+}
+
+static int __init xfrm_cwc_init(void)
+{
+	int err;
+
+	if (xfrm_aead_get_byname(CWC_ALIAS, 128, 1)) {
+		pr_info("this kernel's xfrm knows CWC already; redirecting nothing\n");
+		return 0;
+	}
+
+	err = redirect_start(&aead_ops, xfrm_aead_get_byname);
+	if (err)
+		return err;
+	err = redirect_start(&aalg_ops, xfrm_aalg_get_byname);
+	if (err)
+		goto stop_aead;
+
+	/* Some architectures silently ignore a callback's new instruction pointer. */
+	if (xfrm_aead_get_byname(CWC_ALIAS, 64, 0) != &cwc_rows[0] ||
+	    xfrm_aalg_get_byname(AUTH256_NAME, 0) != &auth256_row) {
+		pr_err("ftrace cannot redirect functions here; build the kernel with xfrm.patch\n");
+		err = -EOPNOTSUPP;
+		goto stop_aalg;
+	}
+
+	WRITE_ONCE(ready, true);
+	return 0;
+
+stop_aalg:
+	redirect_stop(&aalg_ops);
+stop_aead:
+	redirect_stop(&aead_ops);
+	return err;
+}
+module_init(xfrm_cwc_init);
+
+MODULE_DESCRIPTION("CWC and Auth256 for a stock kernel's xfrm");
+MODULE_LICENSE("GPL");
