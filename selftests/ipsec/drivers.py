@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Which driver should carry an SA, which one does, and how to make it another."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from selftests.ipsec.network import wait_until
+from selftests.kernel_api import drivers
+from tools.guest import Guest
+
+# What ESP asks the crypto API for.
+ESP_ALGORITHM = "seqiv(cwcesp(cwc(aes)))"
+
+# From worst to best, each with the CPU flags that it needs beyond the previous one's.
+X86_DRIVERS = {
+    "cwcesp-cwc-aes-aesni": {"aes", "ssse3", "sse4_1"},
+    "cwcesp-cwc-aes-aesni-avx": {"avx"},
+    "cwcesp-cwc-aes-aesni-avx2": {"avx2"},
+    "cwcesp-cwc-aes-vaes-avx2": {"vaes"},
+    "cwcesp-cwc-aes-vaes-avx512": {"avx512bw", "avx512vl", "avx512ifma", "avx512vbmi", "bmi2"},
+}
+
+
+def supported_drivers(guest: Guest) -> list[str]:
+    """Return the accelerated drivers that the guest's CPU flags allow, from worst to best."""
+    flags = set(guest.sh("grep -m 1 ^flags /proc/cpuinfo").split())
+    supported = []
+    for driver, needed in X86_DRIVERS.items():
+        if not needed <= flags:
+            break
+        supported.append(driver)
+    return supported
+
+
+def best_driver(guest: Guest) -> str:
+    supported = supported_drivers(guest)
+    # Bochs plays a Tiger Lake, which slows down for zmm registers, so they are not the default.
+    return supported[-2] if guest.kernel == "bochs" else supported[-1]
+
+
+def generic_driver(guest: Guest) -> str:
+    """Return the driver name of the templates over the kernel's plain C AES."""
+    aes = drivers(guest, "aes")[-1].driver
+    return f"cwcesp(cwc_base(ctr({aes}),{aes}))"
+
+
+def carriers(guest: Guest, algorithm: str = ESP_ALGORITHM) -> dict[str, int]:
+    """Return how many SAs use each driver: each holds a reference, and the registry one more."""
+    return {each.driver: each.refcnt - 1 for each in drivers(guest, algorithm) if each.refcnt > 1}
+
+
+def expect_carriers(guest: Guest, expected: dict[str, int], algorithm: str = ESP_ALGORITHM) -> None:
+    """Raise unless these are the drivers in use. A deleted SA lets go of its own a little late."""
+    try:
+        wait_until(lambda: carriers(guest, algorithm) == expected, "drivers", timeout=60)
+    except TimeoutError:
+        raise AssertionError(f"{carriers(guest, algorithm)} in use, not {expected}") from None
+
+
+@contextmanager
+def preferred(guest: Guest, instance: str, priority: int) -> Iterator[None]:
+    """Give new SAs this instance, by its priority. Its SAs must be deleted within the block."""
+
+    def remove() -> bool:
+        return b"busy" not in guest.run(f"nettool remove '{instance}'", check=False).stderr
+
+    wait_until(remove, f"{instance} to fall idle")
+    guest.run(f"nettool instantiate '{instance}' {priority}")
+    yield
+    wait_until(remove, f"{instance} to fall idle")

@@ -1,0 +1,299 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The system calls that the IPsec tests need and no stock tool makes.  It is
+ * linked statically and runs only in a guest.  NS is a network namespace made
+ * by "ip netns add".  In a stream of Ethernet frames, each follows its length
+ * as four big-endian bytes.
+ *
+ * tcp NS ADDRESS NS ADDRESS	Copy stdin to stdout through a TCP connection
+ *				from the first address to the second.
+ * send NS DEVICE TIMES		Send the frames on stdin, TIMES over.
+ * exchange NS DEVICE COUNT	Send them once; print the next COUNT to arrive.
+ * capture NS DEVICE		In the background, print the frames that pass
+ *				either way, until SIGTERM.  Its PID goes to stderr.
+ * encap NS			In the background, accept ESP in UDP on port 4500.
+ * instantiate DRIVER PRIORITY	Make a template instance, through crypto_user.
+ * remove DRIVER		Remove one.
+ */
+
+#define _GNU_SOURCE
+#include <arpa/inet.h>
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/cryptouser.h>
+#include <linux/if_ether.h>
+#include <linux/if_packet.h>
+#include <linux/netlink.h>
+#include <linux/udp.h>
+#include <net/if.h>
+#include <poll.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define REPLY_TIMEOUT_MS 60000
+
+#define must(call) succeeded((call), #call)
+
+static unsigned char buffer[1 << 22];
+
+union address {
+	struct sockaddr any;
+	struct sockaddr_in v4;
+	struct sockaddr_in6 v6;
+};
+
+static long succeeded(long result, const char *call)
+{
+	if (result < 0)
+		err(1, "%s", call);
+	return result;
+}
+
+static void set_option(int fd, int level, int name, int value)
+{
+	must(setsockopt(fd, level, name, &value, sizeof(value)));
+}
+
+static void enter(const char *ns)
+{
+	int dir = must(open("/run/netns", O_DIRECTORY));
+
+	must(setns(must(openat(dir, ns, O_RDONLY)), CLONE_NEWNET));
+}
+
+static void write_all(int fd, const void *data, size_t size)
+{
+	for (size_t done = 0; done < size;)
+		done += must(write(fd, data + done, size - done));
+}
+
+static void copy(int from, int to)
+{
+	size_t size;
+
+	while ((size = must(read(from, buffer, 1 << 16))))
+		write_all(to, buffer, size);
+}
+
+static int bound_socket(int type, const char *text, int port)
+{
+	union address address = { .v4.sin_port = htons(port) };
+	int family = strchr(text, ':') ? AF_INET6 : AF_INET;
+	int fd = must(socket(family, type, 0));
+
+	address.any.sa_family = family;
+	if (family == AF_INET6)
+		set_option(fd, IPPROTO_IPV6, IPV6_V6ONLY, 1);
+	if (!inet_pton(family, text, family == AF_INET6 ? (void *)&address.v6.sin6_addr :
+							  (void *)&address.v4.sin_addr))
+		errx(1, "%s is not an IP address", text);
+	must(bind(fd, &address.any, sizeof(address)));
+	return fd;
+}
+
+static void tcp(char **args)
+{
+	socklen_t size = sizeof(union address);
+	int listener, sender, status;
+	union address address;
+
+	enter(args[2]);
+	listener = bound_socket(SOCK_STREAM, args[3], 0);
+	must(listen(listener, 1));
+	must(getsockname(listener, &address.any, &size));
+
+	enter(args[0]);
+	sender = bound_socket(SOCK_STREAM, args[1], 0);
+	must(connect(sender, &address.any, size));
+
+	if (!must(fork())) {
+		close(sender);
+		copy(must(accept(listener, NULL, NULL)), STDOUT_FILENO);
+		return;
+	}
+	copy(STDIN_FILENO, sender);
+	close(sender);
+	must(wait(&status));
+	exit(status != 0);
+}
+
+/* @protocol is ETH_P_ALL, or 0 to receive nothing. */
+static int open_link(char **args, int protocol)
+{
+	struct sockaddr_ll link = { .sll_family = AF_PACKET, .sll_protocol = htons(protocol) };
+	int fd;
+
+	enter(args[0]);
+	link.sll_ifindex = if_nametoindex(args[1]);
+	if (!link.sll_ifindex)
+		err(1, "%s", args[1]);
+	fd = must(socket(AF_PACKET, SOCK_RAW, 0));
+	set_option(fd, SOL_SOCKET, SO_RCVBUFFORCE, 1 << 24);
+	must(bind(fd, (struct sockaddr *)&link, sizeof(link)));
+	return fd;
+}
+
+static void send_stdin(int fd, int times)
+{
+	size_t total = fread(buffer, 1, sizeof(buffer), stdin);
+	cpu_set_t cpu = {};
+	__u32 size;
+
+	if (!feof(stdin))
+		errx(1, "too many frames");
+	/* Each CPU has its own receive queue, so only frames from one CPU stay in order. */
+	CPU_SET(sched_getcpu(), &cpu);
+	must(sched_setaffinity(0, sizeof(cpu), &cpu));
+	while (times--) {
+		for (size_t at = 0; at < total; at += sizeof(size) + size) {
+			memcpy(&size, &buffer[at], sizeof(size));
+			size = ntohl(size);
+			/* ENOBUFS says that the receiver's queue was full. */
+			while (send(fd, &buffer[at + sizeof(size)], size, 0) < 0) {
+				if (errno != ENOBUFS)
+					err(1, "send");
+				sched_yield();
+			}
+		}
+	}
+}
+
+/* Receive a frame, and print it if it is unicast IP: the rest is the link's own chatter. */
+static bool print_frame(int fd)
+{
+	const struct ethhdr *header = (const struct ethhdr *)buffer;
+	size_t size = must(recv(fd, buffer, sizeof(buffer), 0));
+	__u32 prefix = htonl(size);
+
+	if (header->h_dest[0] & 1 || header->h_proto == htons(ETH_P_ARP))
+		return false;
+	write_all(STDOUT_FILENO, &prefix, sizeof(prefix));
+	write_all(STDOUT_FILENO, buffer, size);
+	return true;
+}
+
+static void send_frames(char **args)
+{
+	send_stdin(open_link(args, 0), atoi(args[2]));
+}
+
+static void exchange(char **args)
+{
+	struct pollfd link = { .fd = open_link(args, ETH_P_ALL), .events = POLLIN };
+
+	set_option(link.fd, SOL_PACKET, PACKET_IGNORE_OUTGOING, 1);
+	send_stdin(link.fd, 1);
+	for (int left = atoi(args[2]); left; left -= print_frame(link.fd)) {
+		if (!must(poll(&link, 1, REPLY_TIMEOUT_MS)))
+			errx(1, "%d of %s frames did not arrive", left, args[2]);
+	}
+}
+
+/* Return in a child, so that the caller's shell goes on once the sockets are ready. */
+static void background(void)
+{
+	int pid = must(fork());
+
+	if (pid) {
+		fprintf(stderr, "%d\n", pid);
+		exit(0);
+	}
+	close(STDERR_FILENO);
+}
+
+static void capture(char **args)
+{
+	struct pollfd fds[2] = {
+		{ .fd = open_link(args, ETH_P_ALL), .events = POLLIN },
+		{ .events = POLLIN },
+	};
+	sigset_t term;
+
+	sigemptyset(&term);
+	sigaddset(&term, SIGTERM);
+	sigprocmask(SIG_BLOCK, &term, NULL);
+	background();
+	fds[1].fd = must(signalfd(-1, &term, 0));
+	while (must(poll(fds, 2, -1)) && fds[0].revents)
+		print_frame(fds[0].fd);
+}
+
+static void encap(char **args)
+{
+	enter(args[0]);
+	set_option(bound_socket(SOCK_DGRAM, "0.0.0.0", 4500), IPPROTO_UDP, UDP_ENCAP,
+		   UDP_ENCAP_ESPINUDP);
+	set_option(bound_socket(SOCK_DGRAM, "::", 4500), IPPROTO_UDP, UDP_ENCAP,
+		   UDP_ENCAP_ESPINUDP);
+	background();
+	pause();
+}
+
+static void crypto_user(int type, const char *driver, __u32 priority)
+{
+	struct {
+		struct nlmsghdr header;
+		struct crypto_user_alg alg;
+		struct nlattr attr;
+		__u32 priority;
+	} request = {
+		.header = { sizeof(request), type, NLM_F_REQUEST | NLM_F_ACK },
+		.attr = { NLA_HDRLEN + sizeof(priority), CRYPTOCFGA_PRIORITY_VAL },
+		.priority = priority,
+	};
+	const struct nlmsgerr *reply = NLMSG_DATA(buffer);
+	int fd = must(socket(AF_NETLINK, SOCK_RAW, NETLINK_CRYPTO));
+
+	if (strlen(driver) >= sizeof(request.alg.cru_driver_name))
+		errx(1, "%s: the name is too long", driver);
+	memcpy(request.alg.cru_driver_name, driver, strlen(driver));
+	must(send(fd, &request, sizeof(request), 0));
+	must(recv(fd, buffer, sizeof(buffer), 0));
+	errno = -reply->error;
+	if (errno)
+		err(1, "%s", driver);
+}
+
+static void instantiate(char **args)
+{
+	crypto_user(CRYPTO_MSG_NEWALG, args[0], atoi(args[1]));
+}
+
+static void remove_instance(char **args)
+{
+	crypto_user(CRYPTO_MSG_DELALG, args[0], 0);
+}
+
+static const struct command {
+	const char *name;
+	int args;
+	void (*run)(char **args);
+} commands[] = {
+	{ "tcp", 4, tcp },
+	{ "send", 3, send_frames },
+	{ "exchange", 3, exchange },
+	{ "capture", 2, capture },
+	{ "encap", 1, encap },
+	{ "instantiate", 2, instantiate },
+	{ "remove", 1, remove_instance },
+	{}
+};
+
+int main(int argc, char **argv)
+{
+	for (const struct command *command = commands; command->name; command++) {
+		if (argc == 2 + command->args && !strcmp(argv[1], command->name)) {
+			command->run(&argv[2]);
+			return 0;
+		}
+	}
+	errx(2, "bad arguments: see the top of nettool.c");
+}
