@@ -6,6 +6,7 @@
 #define __maybe_unused __attribute__((unused))
 #define __init
 #define __initconst
+#define __nonstring
 #define noinline __attribute__((__noinline__))
 #define noinline_for_stack noinline
 #define likely(x) __builtin_expect(!!(x), 1)

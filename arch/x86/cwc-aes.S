@@ -1,0 +1,310 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+//
+// CWC's two uses of AES, counter mode and the tag, from SSE to AVX-512.
+
+#include <linux/linkage.h>
+
+#include "vector-asm.h"
+
+.section .rodata
+.balign	64
+.Llane_numbers:
+	.octa	0, 1, 2, 3
+.Lblocks_per_vector:			// at offset VL - 16
+	.octa	1, 2, 3, 4
+.Lbswap128:
+	.octa	0x000102030405060708090a0b0c0d0e0f
+
+.text
+
+.set	KEYS,	%rdi
+.set	ROUNDS,	%esi
+.set	CTR,	%rdx
+.set	LAST,	%rax	// the last round key
+.set	SRC,	%rcx
+.set	DST,	%r8
+.set	LEN,	%r9
+
+// Selects the encoding and vector length.  V0 to V7 hold blocks.
+.macro	_set_isa	vex, vl
+	.set	VEX, \vex
+	_set_vl	\vl
+	.set	ROUND_KEY,	V8
+	.set	COUNTERS,	V9	// byte-reversed, so that they can be added to
+	.set	STEP,		V10
+	.set	BSWAP128,	V11
+	.set	TMP,		V12
+.endm
+
+// \dst = \op(\dst, \src), in either encoding.
+.macro	_op	op, src, dst
+.if VEX
+	v\op	\src, \dst, \dst
+.else
+	\op	\src, \dst
+.endif
+.endm
+
+// An instruction that has the same operands in either encoding.
+.macro	_same	op, operands:vararg
+.if VEX
+	v\op	\operands
+.else
+	\op	\operands
+.endif
+.endm
+
+.macro	_mov	src, dst
+.if VL == 64
+	vmovdqu64 \src, \dst
+.else
+	_same	movdqu, \src, \dst
+.endif
+.endm
+
+.macro	_xor	src, dst
+.if VL == 64
+	vpxord	\src, \dst, \dst
+.else
+	_op	pxor, \src, \dst
+.endif
+.endm
+
+.macro	_broadcast	src, dst
+.if VL == 16
+	_mov	\src, \dst
+.elseif VL == 32
+	vbroadcasti128 \src, \dst
+.else
+	vbroadcasti32x4 \src, \dst
+.endif
+.endm
+
+// Loads a struct cwc_counter word by word, as the caller has just stored it.
+.macro	_load_counter	dst
+	_same	movq, (CTR), \dst
+	_op	movhps, 8(CTR), \dst
+.endm
+
+.macro	_find_last_key
+	mov	ROUNDS, %eax
+	shl	$4, %eax
+	add	KEYS, LAST
+.endm
+
+.macro	_round	op, key, n
+	_broadcast \key, ROUND_KEY
+.irp i, 0,1,2,3,4,5,6,7
+.if \i < \n
+.ifc \op, xor
+	_xor	ROUND_KEY, V\i
+.else
+	_op	\op, ROUND_KEY, V\i
+.endif
+.endif
+.endr
+.endm
+
+// Encrypts the first \n vectors.
+.macro	_aes	n
+	_round	xor, (KEYS), \n
+	cmp	$12, ROUNDS
+	jb	.Laes128\@
+	je	.Laes192\@
+.irp back, 13,12,11,10,9,8,7,6,5,4,3,2,1
+.if \back == 11
+.Laes192\@:
+.elseif \back == 9
+.Laes128\@:
+.endif
+	_round	aesenc, -16*\back(LAST), \n
+.endr
+	_round	aesenclast, (LAST), \n
+.endm
+
+// Puts the next \n vectors of key stream in V0 and up.
+.macro	_key_stream	n
+.irp i, 0,1,2,3,4,5,6,7
+.if \i < \n
+.if VEX
+	vpshufb	BSWAP128, COUNTERS, V\i
+.else
+	movdqa	COUNTERS, V\i
+	pshufb	BSWAP128, V\i
+.endif
+	_op	paddd, STEP, COUNTERS
+.endif
+.endr
+	_aes	\n
+.endm
+
+.macro	_xor_vector	offset, v
+.if VEX
+	_xor	\offset(SRC), \v
+.else
+	_mov	\offset(SRC), TMP
+	_xor	TMP, \v
+.endif
+	_mov	\v, \offset(DST)
+.endm
+
+// If LEN has the bit \size, uses up that many bytes of key stream in \reg.
+.macro	_xor_scalar	size, reg
+	test	$\size, LEN
+	jz	.Lskip\@
+	xor	(SRC), \reg
+	mov	\reg, (DST)
+	add	$\size, SRC
+	add	$\size, DST
+.if \size == 8
+	_op	punpckhqdq, %xmm0, %xmm0
+	_same	movq, %xmm0, %rax
+.elseif \size == 4
+	_same	movq, %xmm0, %rax
+	shr	$32, %rax
+.elseif \size == 2
+	shr	$16, %eax
+.endif
+.Lskip\@:
+.endm
+
+// Encrypts the last LEN bytes, fewer than VL, with the key stream in V0.
+.macro	_xor_partial
+.if VL == 64
+	mov	$-1, %rax
+	bzhi	LEN, %rax, %rax
+	kmovq	%rax, %k1
+	vmovdqu8 (SRC), TMP{%k1}{z}
+	vpxord	TMP, V0, V0
+	vmovdqu8 V0, (DST){%k1}
+.else
+.if VL == 32
+	test	$16, LEN
+	jz	.Lunder16\@
+	vpxor	(SRC), %xmm0, %xmm1
+	vmovdqu	%xmm1, (DST)
+	vextracti128 $1, V0, %xmm0
+	add	$16, SRC
+	add	$16, DST
+.Lunder16\@:
+.endif
+	_same	movq, %xmm0, %rax
+	_xor_scalar 8, %rax
+	_xor_scalar 4, %eax
+	_xor_scalar 2, %ax
+	_xor_scalar 1, %al
+.endif
+.endm
+
+.macro	_ctr	vex, vl
+	_set_isa \vex, \vl
+	_find_last_key
+	_load_counter %xmm9
+.if VL == 32
+	vinserti128 $1, %xmm9, COUNTERS, COUNTERS
+.elseif VL == 64
+	vshufi64x2 $0, COUNTERS, COUNTERS, COUNTERS
+.endif
+.if VL > 16
+	vpaddd	.Llane_numbers(%rip), COUNTERS, COUNTERS
+.endif
+	_broadcast .Lblocks_per_vector+VL-16(%rip), STEP
+	_broadcast .Lbswap128(%rip), BSWAP128
+
+.Lnext\@:
+	// Eight vectors keep the AES units busy.  The tail takes no more than it needs.
+.irp n, 1,2,4,6
+	cmp	$\n*VL, LEN
+	jbe	.Llast\@_\n
+.endr
+.Lloop\@:
+	_key_stream 8
+	cmp	$8*VL, LEN
+	jbe	.Lfinish\@
+.irp i, 0,1,2,3,4,5,6,7
+	_xor_vector \i*VL, V\i
+.endr
+	add	$8*VL, SRC
+	add	$8*VL, DST
+	sub	$8*VL, LEN
+	cmp	$6*VL, LEN
+	ja	.Lloop\@
+	jmp	.Lnext\@
+
+.irp n, 1,2,4,6
+.Llast\@_\n:
+	_key_stream \n
+.if \n < 6
+	jmp	.Lfinish\@
+.endif
+.endr
+
+.Lfinish\@:
+.irp i, 0,1,2,3,4,5,6,7
+.if \i
+	_mov	V\i, V0
+	add	$VL, SRC
+	add	$VL, DST
+.endif
+	cmp	$VL, LEN
+	jb	.Lpartial\@
+	_xor_vector 0, V0
+	sub	$VL, LEN
+	jz	.Ldone\@
+.endr
+.Lpartial\@:
+	_xor_partial
+.Ldone\@:
+.if VL > 16
+	vzeroupper
+.endif
+	RET
+.endm
+
+.macro	_tag	vex
+	_set_isa \vex, 16
+	_find_last_key
+	_load_counter V0
+	_same	movq, %rcx, V1
+	_same	movq, %r8, TMP
+	_op	punpcklqdq, TMP, V1
+	_op	pshufb, .Lbswap128(%rip), V0
+	_op	pshufb, .Lbswap128(%rip), V1
+	_aes	2
+	_xor	V1, V0
+	_mov	V0, (%r9)
+	RET
+.endm
+
+// void cwc_ctr_*(const u32 *round_keys, u32 rounds, const struct cwc_counter *counter,
+//		  const u8 *src, u8 *dst, size_t len);
+//
+// XORs len bytes with the key stream that begins at *counter.  src and dst are
+// equal or do not overlap.
+SYM_FUNC_START(cwc_ctr_sse)
+	_ctr	0, 16
+SYM_FUNC_END(cwc_ctr_sse)
+
+SYM_FUNC_START(cwc_ctr_avx)
+	_ctr	1, 16
+SYM_FUNC_END(cwc_ctr_avx)
+
+SYM_FUNC_START(cwc_ctr_vaes_avx2)
+	_ctr	1, 32
+SYM_FUNC_END(cwc_ctr_vaes_avx2)
+
+SYM_FUNC_START(cwc_ctr_vaes_avx512)
+	_ctr	1, 64
+SYM_FUNC_END(cwc_ctr_vaes_avx512)
+
+// void cwc_tag_*(const u32 *round_keys, u32 rounds, const struct cwc_counter *counter,
+//		  struct p127 hash, u8 tag[16]);
+//
+// Sets tag to E(hash) xor E(*counter).
+SYM_FUNC_START(cwc_tag_sse)
+	_tag	0
+SYM_FUNC_END(cwc_tag_sse)
+
+SYM_FUNC_START(cwc_tag_avx)
+	_tag	1
+SYM_FUNC_END(cwc_tag_avx)

@@ -1,0 +1,174 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * CWC-AES on contiguous buffers, for x86-64.  Each driver pairs a counter-mode
+ * core with a hash core, and this file picks them with direct calls.  Except
+ * to set a key, the caller must own the FPU.
+ */
+#ifndef _X86_CWC_CORE_H
+#define _X86_CWC_CORE_H
+
+#include <compat/aes.h>
+#include <crypto/algapi.h>
+#include <linux/linkage.h>
+#include <linux/string.h>
+
+#include "../../lib/cwc.h"
+
+enum cwc_isa {			/* AES			hash */
+	CWC_AESNI,		/* 16 bytes, SSE	scalar */
+	CWC_AESNI_AVX,		/* 16 bytes		16 bytes */
+	CWC_AESNI_AVX2,		/* 16 bytes		32 bytes */
+	CWC_VAES_AVX2,		/* 32 bytes		32 bytes */
+	CWC_VAES_AVX512,	/* 64 bytes		IFMA */
+	CWC_ISAS
+};
+
+/*
+ * The assembly knows these layouts.  Powers ascend and rows descend.  A tail
+ * reads up to a vector past a row's end, for words that are zero.
+ */
+#define CWC_AVX_WORDS	(3 * P127_STRIDE)
+#define CWC_IFMA_PIECES	64
+
+struct cwc_avx_table {
+	struct p127 powers[P127_STRIDE];
+	u32 rows[5 * CWC_AVX_WORDS + 8];
+};
+
+struct cwc_ifma_table {
+	struct p127 powers[CWC_IFMA_PIECES];
+	u64 rows[4 * CWC_IFMA_PIECES + 8];	/* values at 0, 1, 2 and infinity */
+};
+
+/* Only the member of the union that the ISA uses need be allocated. */
+struct cwc_x86_key {
+	u8 isa;
+	u8 salt[CWC_ESP_SALT_SIZE];
+	struct aes_enckey aes;
+	union {
+		struct p127 powers[CWC_IFMA_PIECES];	/* cwc_x86_stride() of them */
+		struct cwc_avx_table avx;
+		struct cwc_ifma_table ifma;
+	} __aligned(64);
+};
+
+#define CWC_X86_KEY_SIZE(isa)						\
+	(offsetof(struct cwc_x86_key, powers) +				\
+	 ((isa) == CWC_AESNI ? P127_STRIDE * sizeof(struct p127) :	\
+	  (isa) == CWC_VAES_AVX512 ? sizeof(struct cwc_ifma_table) :	\
+	  sizeof(struct cwc_avx_table)))
+
+/* In pieces. */
+static inline unsigned int cwc_x86_stride(enum cwc_isa isa)
+{
+	return isa == CWC_VAES_AVX512 ? CWC_IFMA_PIECES : P127_STRIDE;
+}
+
+int cwc_x86_setkey(struct cwc_x86_key *key, enum cwc_isa isa, const u8 *raw, unsigned int len);
+/* The last step of that, apart so that tests can choose the powers. */
+void cwc_x86_fill_rows(struct cwc_x86_key *key);
+
+#define CWC_CTR_ARGS const u32 *round_keys, u32 rounds, const struct cwc_counter *counter
+asmlinkage void cwc_ctr_sse(CWC_CTR_ARGS, const u8 *src, u8 *dst, size_t len);
+asmlinkage void cwc_ctr_avx(CWC_CTR_ARGS, const u8 *src, u8 *dst, size_t len);
+asmlinkage void cwc_ctr_vaes_avx2(CWC_CTR_ARGS, const u8 *src, u8 *dst, size_t len);
+asmlinkage void cwc_ctr_vaes_avx512(CWC_CTR_ARGS, const u8 *src, u8 *dst, size_t len);
+asmlinkage void cwc_tag_sse(CWC_CTR_ARGS, struct p127 hash, u8 tag[CWC_BLOCK_SIZE]);
+asmlinkage void cwc_tag_avx(CWC_CTR_ARGS, struct p127 hash, u8 tag[CWC_BLOCK_SIZE]);
+
+#define CWC_HASH_ARGS const u8 *data, size_t len, struct p127 h
+asmlinkage struct p127 cwc_hash_avx(const struct cwc_avx_table *table, CWC_HASH_ARGS);
+asmlinkage struct p127 cwc_hash_avx2(const struct cwc_avx_table *table, CWC_HASH_ARGS);
+asmlinkage struct p127 cwc_hash_avx512(const struct cwc_ifma_table *table, CWC_HASH_ARGS);
+
+static __always_inline void cwc_x86_ctr(const struct cwc_x86_key *key,
+					const struct cwc_counter *counter,
+					const u8 *src, u8 *dst, size_t len)
+{
+	const u32 *round_keys = key->aes.k.rndkeys;
+	u32 rounds = key->aes.nrounds;
+
+	if (key->isa == CWC_VAES_AVX512)
+		cwc_ctr_vaes_avx512(round_keys, rounds, counter, src, dst, len);
+	else if (key->isa == CWC_VAES_AVX2)
+		cwc_ctr_vaes_avx2(round_keys, rounds, counter, src, dst, len);
+	else if (key->isa == CWC_AESNI)
+		cwc_ctr_sse(round_keys, rounds, counter, src, dst, len);
+	else
+		cwc_ctr_avx(round_keys, rounds, counter, src, dst, len);
+}
+
+static __always_inline struct p127 cwc_x86_hash(const struct cwc_x86_key *key, const u8 *data,
+						size_t len, struct p127 h)
+{
+	if (key->isa == CWC_VAES_AVX512)
+		return cwc_hash_avx512(&key->ifma, data, len, h);
+	if (key->isa == CWC_AESNI || len < 16)
+		return cwc_hash_generic(key->powers, data, len, h);
+	if (key->isa == CWC_AESNI_AVX)
+		return cwc_hash_avx(&key->avx, data, len, h);
+	return cwc_hash_avx2(&key->avx, data, len, h);
+}
+
+/* Starts a hash.  ESP's associated data is a single piece, and costs one multiplication. */
+static __always_inline struct p127 cwc_x86_hash_assoc(const struct cwc_x86_key *key,
+						      const u8 *assoc, u32 len)
+{
+	struct p127 h = {};
+
+	if (len != 8 && len != 12)
+		return cwc_x86_hash(key, assoc, len, h);
+	h.hi = get_unaligned_be32(assoc);
+	h.lo = (u64)get_unaligned_be32(assoc + 4) << 32;
+	if (len == 12)
+		h.lo |= get_unaligned_be32(assoc + 8);
+	return p127_mul(h, key->powers[0]);
+}
+
+static __always_inline void cwc_x86_tag(const struct cwc_x86_key *key,
+					const struct cwc_counter *counter, struct p127 hash,
+					u8 tag[CWC_BLOCK_SIZE])
+{
+	if (key->isa == CWC_AESNI)
+		cwc_tag_sse(key->aes.k.rndkeys, key->aes.nrounds, counter, hash, tag);
+	else
+		cwc_tag_avx(key->aes.k.rndkeys, key->aes.nrounds, counter, hash, tag);
+}
+
+/*
+ * Encrypts or decrypts @len bytes; the tag follows the ciphertext.  Decryption
+ * checks the tag first, so a forgery costs only the hash and leaves @dst alone.
+ *
+ * Return: false for a forgery.
+ */
+static __always_inline bool cwc_x86_crypt(const struct cwc_x86_key *key, bool encrypt,
+					  struct cwc_counter counter,
+					  const u8 *assoc, u32 assoclen,
+					  const u8 *src, u8 *dst, u32 len, u32 taglen)
+{
+	const struct cwc_counter first = { counter.lo + 1, counter.hi };
+	struct p127 h = cwc_x86_hash_assoc(key, assoc, assoclen);
+	u8 tag[CWC_BLOCK_SIZE];
+	bool authentic = true;
+
+	if (encrypt)
+		cwc_x86_ctr(key, &first, src, dst, len);
+	h = cwc_hash_final(cwc_x86_hash(key, encrypt ? dst : src, len, h), assoclen, len);
+
+	if (encrypt && likely(taglen == sizeof(tag))) {
+		cwc_x86_tag(key, &counter, h, dst + len);
+		return true;
+	}
+	cwc_x86_tag(key, &counter, h, tag);
+	if (encrypt)
+		memcpy(dst + len, tag, taglen);
+	else
+		authentic = !crypto_memneq(tag, src + len, taglen);
+	memzero_explicit(tag, sizeof(tag));
+
+	if (!encrypt && authentic)
+		cwc_x86_ctr(key, &first, src, dst, len);
+	return authentic;
+}
+
+#endif /* _X86_CWC_CORE_H */

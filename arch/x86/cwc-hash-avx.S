@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+//
+// CWC-HASH with AVX and with AVX2.
+//
+// The message is taken as it lies, as 32-bit words, and the table has a
+// multiplier for each word of a stride: Kh^i times 2^64, 2^32 or 1.  So nothing
+// has to be gathered into 96-bit pieces, and one shuffle a vector is enough.
+
+#include <linux/linkage.h>
+
+#include "p127-asm.h"
+
+// struct cwc_avx_table
+.set	PIECES,	16
+.set	STRIDE,	12 * PIECES
+.set	POWERS,	0
+.set	ROWS,	16 * PIECES
+
+.section .rodata
+.balign	32
+.Lbswap32:
+	.rept	2
+	.byte	3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12
+	.endr
+// The 16 bytes from offset 16 - n move a vector's last n bytes to its front.
+.Lshift:
+	.byte	0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+	.fill	16, 1, 0x80
+
+.text
+
+.macro	_cwc_hash	vl
+	_set_vl	\vl
+	.set	BSWAP32, V9
+	_p127_enter
+	vmovdqa	.Lbswap32(%rip), BSWAP32
+	sub	$STRIDE, LEN
+	jb	.Ltail\@
+
+.Lstride\@:
+	.set	at, 0
+.rept STRIDE / VL
+	vmovdqu	at(DATA), V5
+	vpshufb	BSWAP32, V5, V5
+	_dot26	ROWS+at, (TABLE), STRIDE, first=(at==0)
+	.set	at, at + VL
+.endr
+	_fold26
+	_p127_horner POWERS+16*(PIECES-1), (TABLE)
+	add	$STRIDE, DATA
+	sub	$STRIDE, LEN
+	jae	.Lstride\@
+
+.Ltail\@:
+	add	$STRIDE, LEN
+	jz	.Ldone\@
+
+	// n pieces remain.  They use the end of each row, and Kh^n.
+	.set	ENTRY, A0
+	_tail_pieces ENTRY, 12, ROWS+STRIDE
+.irp i, 0,1,2,3,4
+	vpxor	%xmm\i, %xmm\i, %xmm\i
+.endr
+
+.Lvector\@:
+	cmp	$VL, LEN
+	jb	.Lpartial\@
+	vmovdqu	(DATA), V5
+.Lloaded\@:
+	vpshufb	BSWAP32, V5, V5
+	_dot26	0, (ENTRY), STRIDE
+	add	$VL, DATA
+	add	$VL, ENTRY
+	sub	$VL, LEN
+	ja	.Lvector\@
+
+	_fold26
+	_p127_horner POWERS-16, (TABLE)
+.Ldone\@:
+	_p127_leave
+
+.Lpartial\@:
+	// Load the message's last 16 bytes, and shift out those already hashed.
+	mov	LEN, %rax
+	and	$15, %eax
+	lea	.Lshift+16(%rip), %rdx
+	sub	%rax, %rdx
+	vmovdqu	-16(DATA,LEN), %xmm5
+	vpshufb	(%rdx), %xmm5, %xmm5
+.if VL == 32
+	cmp	$16, LEN
+	jb	.Lloaded\@
+	vmovdqu	(DATA), %xmm6
+	vinserti128 $1, %xmm5, V6, V5
+.endif
+	jmp	.Lloaded\@
+.endm
+
+// struct p127 cwc_hash_avx(const struct cwc_avx_table *table, const u8 *data,
+//			    size_t len, struct p127 h);
+//
+// As cwc_hash_generic(), for a len of at least 16.
+SYM_FUNC_START(cwc_hash_avx)
+	_cwc_hash 16
+SYM_FUNC_END(cwc_hash_avx)
+
+// The same, with AVX2.
+SYM_FUNC_START(cwc_hash_avx2)
+	_cwc_hash 32
+SYM_FUNC_END(cwc_hash_avx2)

@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Key set-up for the x86 CWC-AES cores.  It needs no FPU. */
+#include "cwc-core.h"
+#include "p127-table.h"
+
+/* Returns 2^32 * @x, which modulo 2^127 - 1 is a rotation. */
+static struct p127 shift32(struct p127 x)
+{
+	return (struct p127){ x.lo << 32 | x.hi >> 31, (x.hi << 32 | x.lo >> 32) & P127_HI_MASK };
+}
+
+static void fill_avx_table(struct cwc_avx_table *table)
+{
+	u32 *column = table->rows + CWC_AVX_WORDS;
+	int i, word;
+
+	for (i = 0; i < P127_STRIDE; i++) {
+		struct p127 x = table->powers[i];
+
+		for (word = 0; word < 3; word++, x = shift32(x))
+			p127_put_limbs26(--column, CWC_AVX_WORDS, x);
+	}
+}
+
+static void fill_ifma_table(struct cwc_ifma_table *table)
+{
+	int i;
+
+	for (i = 0; i < CWC_IFMA_PIECES; i++) {
+		u64 *column = &table->rows[CWC_IFMA_PIECES - 1 - i];
+		u64 k0 = p127_limb(table->powers[i], 0, 48);
+		u64 k1 = p127_limb(table->powers[i], 1, 48);
+		u64 k2 = p127_limb(table->powers[i], 2, 48);
+
+		column[0 * CWC_IFMA_PIECES] = k0;
+		column[1 * CWC_IFMA_PIECES] = k0 + k1 + k2;
+		column[2 * CWC_IFMA_PIECES] = k0 + 2 * k1 + 4 * k2;
+		column[3 * CWC_IFMA_PIECES] = k2;
+	}
+}
+
+void cwc_x86_fill_rows(struct cwc_x86_key *key)
+{
+	if (key->isa == CWC_VAES_AVX512)
+		fill_ifma_table(&key->ifma);
+	else if (key->isa != CWC_AESNI)
+		fill_avx_table(&key->avx);
+}
+
+int cwc_x86_setkey(struct cwc_x86_key *key, enum cwc_isa isa, const u8 *raw, unsigned int len)
+{
+	u8 block[CWC_BLOCK_SIZE] = { CWC_HASH_KEY_DOMAIN };
+	int err = aes_prepareenckey(&key->aes, raw, len);
+
+	if (err)
+		return err;
+	aes_encrypt(&key->aes, block, block);
+	key->isa = isa;
+	p127_powers(key->powers, cwc_x86_stride(isa), cwc_hash_key(block));
+	cwc_x86_fill_rows(key);
+	memzero_explicit(block, sizeof(block));
+	return 0;
+}

@@ -1,0 +1,186 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Assembly macros for polynomials modulo 2^127 - 1, shared by CWC and hash127.
+ *
+ * The vector units compute a stride's dot product (see <crypto/p127.h>) as a few
+ * 64-bit sums of known weight.  The integer units, which would otherwise idle,
+ * add these up and take the Horner step while the next stride is under way.
+ *
+ * Every function built from these macros has the prototype
+ *
+ *	struct p127 f(const void *table, const u8 *data, size_t len, struct p127 h);
+ */
+#ifndef _X86_P127_ASM_H
+#define _X86_P127_ASM_H
+
+#include "vector-asm.h"
+
+#ifdef __ASSEMBLER__
+.set	TABLE,	%rdi
+.set	DATA,	%rsi
+.set	LEN,	%r9	// %rdx on entry, which mul needs
+.set	H0,	%rcx
+.set	H1,	%r8
+.set	A0,	%r10	// The dot product is A + 2^64 * B.
+.set	A1,	%r11
+.set	B0,	%rbx
+.set	B1,	%r12
+
+// Leaves 64 aligned bytes at (%rsp) for the sums.
+.macro	_p127_enter
+	push	%rbp
+	mov	%rsp, %rbp
+	push	B0
+	push	B1
+	sub	$64, %rsp
+	and	$-64, %rsp
+	mov	%rdx, LEN
+.endm
+
+.macro	_p127_leave
+	vzeroupper
+	vpxor	%xmm0, %xmm0, %xmm0
+.irp i, 0, 16, 32, 48
+	vmovdqa	%xmm0, \i(%rsp)
+.endr
+	mov	H0, %rax
+	mov	H1, %rdx
+	lea	-16(%rbp), %rsp
+	pop	B1
+	pop	B0
+	pop	%rbp
+	RET
+.endm
+
+// \lo:\hi += \x * \y, or = if \first.  \y is a register or memory.
+.macro	_mac	x, y, lo, hi, first=0
+	mov	\x, %rax
+	mulq	\y
+.if \first
+	mov	%rax, \lo
+	mov	%rdx, \hi
+.else
+	add	%rax, \lo
+	adc	%rdx, \hi
+.endif
+.endm
+
+// H = H * r + A + 2^64 * B, for the reduced r at \offset\base and A and B below
+// 2^126.  H is loose before and after: the bounds are those of p127_horner().
+.macro	_p127_horner	offset, base
+	_mac	\offset+8\base, H0, B0, B1
+	_mac	\offset\base, H1, B0, B1
+	mov	\offset+8\base, %rax
+	mov	H1, %rdx
+	mov	$0, H1
+	adc	H1, H1			// B's carry, of weight 2^192
+	mul	%rdx
+	add	B1, %rax		// Everything of weight 2^128 ...
+	adc	H1, %rdx
+	add	%rax, %rax		// ... comes down doubled.
+	adc	%rdx, %rdx
+	add	%rax, A0
+	adc	%rdx, A1
+	mov	\offset\base, %rax
+	mul	H0
+	xor	B1, B1			// now the bits from 2^127 up
+	add	%rax, A0
+	adc	%rdx, A1
+	adc	B1, B1
+	add	B0, A1
+	adc	$0, B1
+	btr	$63, A1
+	adc	B1, B1
+	add	B1, A0
+	adc	$0, A1
+	mov	A0, H0
+	mov	A1, H1
+.endm
+
+// For the n 12-byte pieces in LEN bytes, under 4 KiB: points \entry n entries of
+// \size bytes before \row_end, and advances TABLE by n powers.
+.macro	_tail_pieces	entry, size, row_end
+	lea	11(LEN), %rax
+	imul	$((1 << 16) / 12 + 1), %eax, %eax
+	shr	$16, %eax
+	imul	$-\size, %rax, \entry
+	lea	\row_end(TABLE,\entry), \entry
+	shl	$4, %eax
+	add	%rax, TABLE
+.endm
+
+// With vpmuludq, a coefficient is a 32-bit word, and its multiplier is five
+// limbs of 26 bits.  The table has a row of \row bytes for each limb, with a
+// 32-bit entry for each word.  V0 to V4 sum the products: up to 64 words fit.
+//
+// Adds the words in V5 times the entries at \offset\base.  Clobbers V6 to V8.
+.macro	_dot26	offset, base, row, first=0
+	vpsrlq	$32, V5, V6
+.irp i, 0,1,2,3,4
+.if \first
+	vpmuludq \offset+\i*\row\base, V5, V\i
+.else
+	vpmuludq \offset+\i*\row\base, V5, V7
+	vpaddq	V7, V\i, V\i
+.endif
+	vpmuludq \offset+\i*\row+4\base, V6, V8
+	vpaddq	V8, V\i, V\i
+.endr
+.endm
+
+// In each 16-byte lane, \a becomes the sum of its two words, then that of \b's.
+.macro	_add_pairs	a, b
+	vpunpcklqdq \b, \a, V15
+	vpunpckhqdq \b, \a, \a
+	vpaddq	V15, \a, \a
+.endm
+
+// Turns the sums of _dot26 into A and B.
+.macro	_fold26
+	_add_pairs V0, V1
+	_add_pairs V2, V3
+.if VL == 16
+	vmovdqa	V0, (%rsp)
+	vmovdqa	V2, 16(%rsp)
+.else
+	vperm2i128 $0x21, V2, V0, V1
+	vpblendd $0xf0, V2, V0, V0
+	vpaddq	V1, V0, V0
+	vmovdqa	V0, (%rsp)
+.endif
+	vmovdqa	V4, 32(%rsp)
+	mov	32(%rsp), B0
+	add	40(%rsp), B0
+.if VL == 32
+	add	48(%rsp), B0
+	add	56(%rsp), B0
+.endif
+	_mac	$(1<<(104-64)), B0, B0, B1, 1
+	_mac	$(1<<(78-64)), 24(%rsp), B0, B1
+	_mac	$(1<<52), 16(%rsp), A0, A1, 1
+	_mac	$(1<<26), 8(%rsp), A0, A1
+	add	(%rsp), A0
+	adc	$0, A1
+.endm
+
+// Stores the sum of the eight words of each of V0 to V7 at (%rsp), in order.
+.macro	_sum_zmm8
+	_add_pairs V0, V1
+	_add_pairs V2, V3
+	_add_pairs V4, V5
+	_add_pairs V6, V7
+	_add_lanes 0x44, 0xee, V0, V2
+	_add_lanes 0x44, 0xee, V4, V6
+	_add_lanes 0x88, 0xdd, V0, V4
+	vmovdqa64 V0, (%rsp)
+.endm
+
+// \a becomes the sum of two selections from the 16-byte lanes of \a and \b.
+.macro	_add_lanes	select1, select2, a, b
+	vshufi64x2 $\select1, \b, \a, V15
+	vshufi64x2 $\select2, \b, \a, \a
+	vpaddq	V15, \a, \a
+.endm
+#endif /* __ASSEMBLER__ */
+
+#endif /* _X86_P127_ASM_H */
