@@ -1,0 +1,304 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * CWC: counter mode with a Carter-Wegman authenticator
+ *
+ * CWC is an AEAD mode for 128-bit block ciphers.  It hashes the associated data
+ * and the ciphertext as a polynomial modulo 2^127 - 1, encrypts that hash, and
+ * masks it with the first block of key stream.
+ *
+ * T. Kohno, J. Viega and D. Whiting, "CWC: A high-performance conventional
+ * authenticated encryption mode", Fast Software Encryption 2004.
+ */
+#include <crypto/internal/cipher.h>
+#include <linux/module.h>
+#include <linux/slab.h>
+
+#include "cwc.h"
+
+struct cwc_instance_ctx {
+	struct crypto_skcipher_spawn ctr;
+	struct crypto_cipher_spawn cipher;
+};
+
+struct cwc_tfm_ctx {
+	struct crypto_skcipher *ctr;
+	struct crypto_cipher *cipher;
+	struct p127 powers[P127_STRIDE];
+};
+
+struct cwc_request_ctx {
+	struct cwc_message msg;
+	bool encrypt;
+	u8 iv[CWC_BLOCK_SIZE] __aligned(8);
+	struct scatterlist src[2], dst[2];
+	struct skcipher_request ctr_req;	/* must be last */
+};
+
+static int cwc_setkey(struct crypto_aead *tfm, const u8 *key, unsigned int keylen)
+{
+	struct cwc_tfm_ctx *ctx = crypto_aead_ctx(tfm);
+	u32 flags = crypto_aead_get_flags(tfm) & CRYPTO_TFM_REQ_MASK;
+	u8 block[CWC_BLOCK_SIZE] = { CWC_HASH_KEY_DOMAIN };
+	int err;
+
+	crypto_skcipher_clear_flags(ctx->ctr, CRYPTO_TFM_REQ_MASK);
+	crypto_skcipher_set_flags(ctx->ctr, flags);
+	crypto_cipher_clear_flags(ctx->cipher, CRYPTO_TFM_REQ_MASK);
+	crypto_cipher_set_flags(ctx->cipher, flags);
+	err = crypto_skcipher_setkey(ctx->ctr, key, keylen) ?:
+	      crypto_cipher_setkey(ctx->cipher, key, keylen);
+	if (err)
+		return err;
+
+	crypto_cipher_encrypt_one(ctx->cipher, block, block);
+	p127_powers(ctx->powers, P127_STRIDE, cwc_hash_key(block));
+	memzero_explicit(block, sizeof(block));
+	return 0;
+}
+
+/* The API has checked the upper limit. */
+int cwc_setauthsize(struct crypto_aead *tfm, unsigned int authsize)
+{
+	return authsize >= CWC_MIN_TAG_SIZE ? 0 : -EINVAL;
+}
+
+/* Appends @tag to the ciphertext, or compares it with the one there, and wipes it. */
+int cwc_finish_tag(const struct cwc_message *msg, bool encrypt, u8 tag[CWC_BLOCK_SIZE])
+{
+	u8 received[CWC_BLOCK_SIZE];
+	int err = 0;
+
+	if (encrypt) {
+		memcpy_to_sglist(msg->dst, msg->offset + msg->len, tag, msg->taglen);
+	} else {
+		memcpy_from_sglist(received, msg->src, msg->offset + msg->len, msg->taglen);
+		if (crypto_memneq(tag, received, msg->taglen))
+			err = -EBADMSG;
+	}
+	memzero_explicit(tag, CWC_BLOCK_SIZE);
+	return err;
+}
+
+static struct p127 cwc_hash(void *powers, const u8 *data, size_t len, struct p127 h)
+{
+	return cwc_hash_generic(powers, data, len, h);
+}
+
+static int cwc_authenticate(struct aead_request *req)
+{
+	struct cwc_tfm_ctx *ctx = crypto_aead_ctx(crypto_aead_reqtfm(req));
+	struct cwc_request_ctx *rctx = aead_request_ctx(req);
+	const struct cwc_message *msg = &rctx->msg;
+	struct p127 hash = cwc_hash_message(cwc_hash, ctx->powers, msg, rctx->encrypt);
+	u8 tag[CWC_BLOCK_SIZE], mask[CWC_BLOCK_SIZE];
+
+	cwc_put_block(tag, hash.lo, hash.hi);
+	cwc_put_block(mask, msg->counter.lo, msg->counter.hi);
+	crypto_cipher_encrypt_one(ctx->cipher, tag, tag);
+	crypto_cipher_encrypt_one(ctx->cipher, mask, mask);
+	crypto_xor(tag, mask, sizeof(tag));
+	memzero_explicit(mask, sizeof(mask));
+	return cwc_finish_tag(msg, rctx->encrypt, tag);
+}
+
+static void cwc_ctr_done(crypto_completion_arg_t data, int err)
+{
+	struct aead_request *req = crypto_completion_data(data);
+	struct cwc_request_ctx *rctx = aead_request_ctx(req);
+
+	if (!err && rctx->encrypt)
+		err = cwc_authenticate(req);
+	aead_request_complete(req, err);
+}
+
+static int cwc_ctr(struct aead_request *req)
+{
+	struct cwc_tfm_ctx *ctx = crypto_aead_ctx(crypto_aead_reqtfm(req));
+	struct cwc_request_ctx *rctx = aead_request_ctx(req);
+	const struct cwc_message *msg = &rctx->msg;
+	struct scatterlist *src, *dst;
+
+	if (!msg->len)
+		return 0;
+	src = scatterwalk_ffwd(rctx->src, msg->src, msg->offset);
+	dst = msg->dst == msg->src ? src : scatterwalk_ffwd(rctx->dst, msg->dst, msg->offset);
+	cwc_put_block(rctx->iv, msg->counter.lo + 1, msg->counter.hi);
+
+	skcipher_request_set_tfm(&rctx->ctr_req, ctx->ctr);
+	skcipher_request_set_callback(&rctx->ctr_req, aead_request_flags(req), cwc_ctr_done, req);
+	skcipher_request_set_crypt(&rctx->ctr_req, src, dst, msg->len, rctx->iv);
+	return crypto_skcipher_encrypt(&rctx->ctr_req);
+}
+
+static int cwc_encrypt(struct aead_request *req)
+{
+	struct cwc_request_ctx *rctx = aead_request_ctx(req);
+
+	rctx->encrypt = true;
+	return cwc_parse(&rctx->msg, req, true, NULL) ?: cwc_ctr(req) ?: cwc_authenticate(req);
+}
+
+/* The tag is checked first, so a forgery leaves the destination alone. */
+static int cwc_decrypt(struct aead_request *req)
+{
+	struct cwc_request_ctx *rctx = aead_request_ctx(req);
+
+	rctx->encrypt = false;
+	return cwc_parse(&rctx->msg, req, false, NULL) ?: cwc_authenticate(req) ?: cwc_ctr(req);
+}
+
+static int cwc_init_tfm(struct crypto_aead *tfm)
+{
+	struct cwc_instance_ctx *ictx = aead_instance_ctx(aead_alg_instance(tfm));
+	struct cwc_tfm_ctx *ctx = crypto_aead_ctx(tfm);
+
+	ctx->ctr = crypto_spawn_skcipher(&ictx->ctr);
+	if (IS_ERR(ctx->ctr))
+		return PTR_ERR(ctx->ctr);
+	ctx->cipher = crypto_spawn_cipher(&ictx->cipher);
+	if (IS_ERR(ctx->cipher)) {
+		crypto_free_skcipher(ctx->ctr);
+		return PTR_ERR(ctx->cipher);
+	}
+	crypto_aead_set_reqsize(tfm, sizeof(struct cwc_request_ctx) +
+				     crypto_skcipher_reqsize(ctx->ctr));
+	return 0;
+}
+
+static void cwc_exit_tfm(struct crypto_aead *tfm)
+{
+	struct cwc_tfm_ctx *ctx = crypto_aead_ctx(tfm);
+
+	crypto_free_cipher(ctx->cipher);
+	crypto_free_skcipher(ctx->ctr);
+}
+
+static void cwc_free_instance(struct aead_instance *inst)
+{
+	struct cwc_instance_ctx *ictx = aead_instance_ctx(inst);
+
+	crypto_drop_cipher(&ictx->cipher);
+	crypto_drop_skcipher(&ictx->ctr);
+	kfree(inst);
+}
+
+static int cwc_describe_instance(struct aead_alg *alg, const struct crypto_alg *ctr,
+				 const struct crypto_alg *cipher)
+{
+	char ctr_name[CRYPTO_MAX_ALG_NAME];
+
+	if (snprintf(ctr_name, sizeof(ctr_name), "ctr(%s)", cipher->cra_name) >= sizeof(ctr_name) ||
+	    snprintf(alg->base.cra_name, CRYPTO_MAX_ALG_NAME, "cwc(%s)",
+		     cipher->cra_name) >= CRYPTO_MAX_ALG_NAME ||
+	    snprintf(alg->base.cra_driver_name, CRYPTO_MAX_ALG_NAME, "cwc_base(%s,%s)",
+		     ctr->cra_driver_name, cipher->cra_driver_name) >= CRYPTO_MAX_ALG_NAME)
+		return -ENAMETOOLONG;
+	if (cipher->cra_blocksize != CWC_BLOCK_SIZE || strcmp(ctr->cra_name, ctr_name))
+		return -EINVAL;
+
+	alg->base.cra_priority = min(ctr->cra_priority, CWC_TEMPLATE_MAX_PRIORITY);
+	alg->base.cra_blocksize = 1;
+	alg->base.cra_alignmask = ctr->cra_alignmask;
+	alg->base.cra_ctxsize = sizeof(struct cwc_tfm_ctx);
+	alg->ivsize = CWC_NONCE_SIZE;
+	alg->chunksize = CWC_BLOCK_SIZE;
+	alg->maxauthsize = CWC_BLOCK_SIZE;
+	alg->init = cwc_init_tfm;
+	alg->exit = cwc_exit_tfm;
+	alg->setkey = cwc_setkey;
+	alg->setauthsize = cwc_setauthsize;
+	alg->encrypt = cwc_encrypt;
+	alg->decrypt = cwc_decrypt;
+	return 0;
+}
+
+static int cwc_create_common(struct crypto_template *tmpl, struct rtattr **tb,
+			     const char *ctr_name, const char *cipher_name)
+{
+	struct cwc_instance_ctx *ictx;
+	struct aead_instance *inst;
+	u32 mask;
+	int err;
+
+	err = crypto_check_attr_type(tb, CRYPTO_ALG_TYPE_AEAD, &mask);
+	if (err)
+		return err;
+	inst = kzalloc(sizeof(*inst) + sizeof(*ictx), GFP_KERNEL);
+	if (!inst)
+		return -ENOMEM;
+	ictx = aead_instance_ctx(inst);
+	inst->free = cwc_free_instance;
+
+	err = crypto_grab_skcipher(&ictx->ctr, aead_crypto_instance(inst), ctr_name, 0, mask) ?:
+	      crypto_grab_cipher(&ictx->cipher, aead_crypto_instance(inst), cipher_name, 0, mask) ?:
+	      cwc_describe_instance(&inst->alg, &crypto_spawn_skcipher_alg_common(&ictx->ctr)->base,
+				    crypto_spawn_cipher_alg(&ictx->cipher)) ?:
+	      aead_register_instance(tmpl, inst);
+	if (err)
+		cwc_free_instance(inst);
+	return err;
+}
+
+static int cwc_create(struct crypto_template *tmpl, struct rtattr **tb)
+{
+	const char *cipher_name = crypto_attr_alg_name(tb[1]);
+	char ctr_name[CRYPTO_MAX_ALG_NAME];
+
+	if (IS_ERR(cipher_name))
+		return PTR_ERR(cipher_name);
+	if (snprintf(ctr_name, sizeof(ctr_name), "ctr(%s)", cipher_name) >= sizeof(ctr_name))
+		return -ENAMETOOLONG;
+	return cwc_create_common(tmpl, tb, ctr_name, cipher_name);
+}
+
+static int cwc_base_create(struct crypto_template *tmpl, struct rtattr **tb)
+{
+	const char *ctr_name = crypto_attr_alg_name(tb[1]);
+	const char *cipher_name = crypto_attr_alg_name(tb[2]);
+
+	return PTR_ERR_OR_ZERO(ctr_name) ?: PTR_ERR_OR_ZERO(cipher_name) ?:
+	       cwc_create_common(tmpl, tb, ctr_name, cipher_name);
+}
+
+static struct crypto_template cwc_templates[] = {
+	{ .name = "cwc", .create = cwc_create, .module = THIS_MODULE },
+	{ .name = "cwc_base", .create = cwc_base_create, .module = THIS_MODULE },
+	{ .name = "cwcesp", .create = cwcesp_create, .module = THIS_MODULE },
+};
+
+/* The drivers come first, so that nobody who asks meanwhile is left with a template. */
+static int __init cwc_module_init(void)
+{
+	int err = cwc_arch_register();
+
+	if (err)
+		return err;
+	err = crypto_register_templates(cwc_templates, ARRAY_SIZE(cwc_templates));
+	if (err)
+		goto unregister_drivers;
+	err = cwc_selftest_templates();
+	if (!err)
+		return 0;
+
+	crypto_unregister_templates(cwc_templates, ARRAY_SIZE(cwc_templates));
+unregister_drivers:
+	cwc_arch_unregister();
+	return err;
+}
+
+static void __exit cwc_module_exit(void)
+{
+	crypto_unregister_templates(cwc_templates, ARRAY_SIZE(cwc_templates));
+	cwc_arch_unregister();
+}
+
+/* When built in, the self-test needs AES and counter mode to be there already. */
+late_initcall(cwc_module_init);
+module_exit(cwc_module_exit);
+
+MODULE_DESCRIPTION("CWC authenticated encryption mode");
+MODULE_LICENSE("GPL");
+MODULE_ALIAS_CRYPTO("cwc");
+MODULE_ALIAS_CRYPTO("cwc_base");
+MODULE_ALIAS_CRYPTO("cwcesp");
+MODULE_IMPORT_CRYPTO_INTERNAL();
