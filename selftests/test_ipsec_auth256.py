@@ -52,11 +52,16 @@ def test_two_hosts(net):
     assert net.west.xfrm_errors() == net.east.xfrm_errors() == {}
 
 
-@pytest.mark.parametrize("transform", ["cbc", "ah"])
-def test_wrong_key_size(net, transform):
+@pytest.mark.parametrize(
+    ("transform", "reason"),
+    [
+        ("cbc", "RTNETLINK answers: Invalid argument"),
+        ("ah", "Error: Kernel was unable to initialize cryptographic operations."),
+    ],
+    ids=["cbc", "ah"],
+)
+def test_wrong_key_size(net, transform, reason):
     sa = Suite(transform).new_sa(net.west, net.east)
     key = sa.auth_key.hex()
     commands = [sa.add().replace(key, wrong) for wrong in (key[:32], key[:62], key + "00")]
-    assert net.west.refusals(commands) == {
-        "Error: Kernel was unable to initialize cryptographic operations."
-    }
+    assert net.west.refusals(commands) == {reason}
