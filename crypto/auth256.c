@@ -295,10 +295,15 @@ int __init auth256_add_driver(struct auth256_driver *driver)
 
 static int __init auth256_module_init(void)
 {
+	int err;
+
 	BUILD_BUG_ON(sizeof(struct crypto_shash) + sizeof(struct auth256_tfm_ctx) > SZ_16K);
 
 	/* The other drivers fall back on this one's code, so they are no use without it. */
-	return auth256_add_driver(&generic_driver);
+	err = auth256_add_driver(&generic_driver);
+	if (!err)
+		auth256_add_arch_drivers();
+	return err;
 }
 
 static void __exit auth256_module_exit(void)

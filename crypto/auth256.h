@@ -97,4 +97,12 @@ int auth256_process(const struct auth256_tfm_ctx *ctx, struct auth256_desc_ctx *
 int auth256_add_driver(struct auth256_driver *driver);
 int auth256_selftest(const struct auth256_driver *driver);
 
+#ifdef CONFIG_X86_64
+void auth256_add_arch_drivers(void);
+#else
+static inline void auth256_add_arch_drivers(void)
+{
+}
+#endif
+
 #endif /* _CWC_CRYPTO_AUTH256_H */

@@ -1,0 +1,604 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Hash256 by carry-less multiplication.  hash256.h has the prototypes.
+ *
+ * A block is 32 coefficients in GF(2^8), or four 8-byte words.  By the
+ * definition of the basis y, with u = x^8 + x^4 + x^2 + x and v = x^16 + x,
+ *
+ *	a = (A0 + u A1) + v (A2 + u A3)
+ *
+ * where each word is a polynomial in the basis y_0..y_7.  Two levels of
+ * Karatsuba, in u and v, make a pair's product out of nine products of words.
+ * Those are summed over the whole call, and combined and reduced once.
+ *
+ * To multiply words, write them in powers of x, and each coefficient in powers
+ * of alpha8.  A coefficient of the product then has 15 bits: a low byte and a
+ * high one, which make up polynomials L and H.  One pclmulqdq overlaps them and
+ * gives L + x H.  A second, of the words with their bytes reversed, gives the
+ * reverse of x L + H, and the two determine L and H.  (This is the reciprocal
+ * evaluation of Harvey's multipoint Kronecker substitution.)
+ *
+ * So a pair costs 18 64-bit multiplications, and no bit is ever transposed.
+ * Tables are looked up only by vpshufb, in registers.
+ */
+#include <linux/linkage.h>
+
+.section .rodata
+.p2align 6
+/* For vpermt2q: of two pairs, the words (A0 B0 A2 B2) of each, and (A1 B1 A3 B3). */
+.Leven_words:
+	.quad	0, 4, 2, 6, 8, 12, 10, 14
+.Lodd_words:
+	.quad	1, 5, 3, 7, 9, 13, 11, 15
+
+/* For vpermb: in each half, lane \lane as it is and then with its words reversed. */
+.irp lane, 0, 1
+.Lboth_ways_\lane:
+.irp base, 16*\lane, 32+16*\lane
+.irp i, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15, 7,6,5,4,3,2,1,0,15,14,13,12,11,10,9,8
+	.byte	\base + \i
+.endr
+.endr
+.endr
+
+/* The last two bits of a pair's four counter blocks. */
+.Lblock_numbers:
+.irp i, 0, 1, 2, 3
+	.quad	0, \i << 56
+.endr
+
+/* A vpshufb control that does the same to every word of a ymm register.  -1 gives zero. */
+.macro each_word bytes:vararg
+.irp base, 0, 8, 0, 8
+.irp i, \bytes
+	.byte	(\base + \i) | (\i & 0x80)
+.endr
+.endr
+.endm
+
+/* y_2 = x^2 + x and y_3 = x^3 + x^2; then y_(4 + i) = (x^4 + x) y_i. */
+.Lexpand_psi1:
+	each_word -1, 2, 3, -1, -1, 6, 7, -1
+.Lexpand_psi2:
+	each_word -1, 4, 5, 6, 7, -1, -1, -1
+.Lreverse_words:
+	each_word 7, 6, 5, 4, 3, 2, 1, 0
+.Lnibble_mask:
+	.fill	32, 1, 0x0f
+/* Reverses 16 bytes and multiplies by x. */
+.Lreverse_times_x:
+.rept 2
+	.byte	-1, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1
+.endr
+/* Makes a 128-bit big-endian number of a 64-bit little-endian one. */
+.Lbig_endian:
+.rept 2
+	.byte	-1, -1, -1, -1, -1, -1, -1, -1, 7, 6, 5, 4, 3, 2, 1, 0
+.endr
+
+#include "hash256-tables.h"
+
+.text
+
+.set	SUM,	%rdi
+.set	M,	%rsi
+.set	LEN,	%rdx
+.set	LAST,	%rcx
+.set	R,	%r8
+.set	KEYS,	%r8
+.set	COUNTER, %r9
+.set	RING,	%r10
+
+/*
+ * Vector registers 0 to 8 hold the nine sums.  Register 3 i + j has Karatsuba's
+ * term i in v and term j in u, where 0 is the low, 1 the high and 2 the middle
+ * term.  Its low lane is the forward product and its high lane the reversed one.
+ */
+
+/* Applies to each byte of \x the linear map that has the nibble tables \lo and \hi. */
+.macro map_bytes x, lo, hi, tmp
+	vpsrlw		$4, \x, \tmp
+	vpand		.Lnibble_mask(%rip), \x, \x
+	vpand		.Lnibble_mask(%rip), \tmp, \tmp
+	vpshufb		\x, \lo, \x
+	vpshufb		\tmp, \hi, \tmp
+	vpxor		\tmp, \x, \x
+.endm
+
+.macro load_map name, lo, hi
+	vbroadcasti128	.L\name\()_lo(%rip), \lo
+	vbroadcasti128	.L\name\()_hi(%rip), \hi
+.endm
+
+/*
+ * Takes two sums, \e and \g, and leaves their polynomials in the two lanes of
+ * \e, as 15 coefficients in the tower field and a zero.
+ */
+.macro separate e, g
+	vperm2i128	$0x31, %ymm\g, %ymm\e, %ymm9
+	vinserti128	$1, %xmm\g, %ymm\e, %ymm\e
+	/* (L + x H) + x (x L + H) = (1 + x^2) L */
+	vpshufb		.Lreverse_times_x(%rip), %ymm9, %ymm9
+	vpxor		%ymm\e, %ymm9, %ymm9
+.irp n, 2, 4, 8
+	vpslldq		$\n, %ymm9, %ymm10
+	vpxor		%ymm10, %ymm9, %ymm9
+.endr
+	vpxor		%ymm9, %ymm\e, %ymm\e
+	vpsrldq		$1, %ymm\e, %ymm\e
+	map_bytes	%ymm9, %ymm12, %ymm13, %ymm10
+	map_bytes	%ymm\e, %ymm14, %ymm15, %ymm10
+	vpxor		%ymm9, %ymm\e, %ymm\e
+.endm
+
+/* Adds to \dst the 16 bytes of x^\n (\lo + x^16 \hi) that lie where \hi does. */
+.macro add_shifted n, lo, hi, dst, tmp
+.ifb \lo
+	vpslldq		$\n, \hi, \tmp
+.else
+.ifb \hi
+	vpsrldq		$16 - \n, \lo, \tmp
+.else
+	vpalignr	$16 - \n, \lo, \hi, \tmp
+.endif
+.endif
+	vpxor		\tmp, \dst, \dst
+.endm
+
+/* Every core ends here: makes one field element of the nine sums, and adds it to SUM. */
+SYM_FUNC_START_LOCAL(hash256_combine)
+	/*
+	 * With u^2 = u + v, the terms (p0, p1, p2) in u stand for
+	 * p0 + u (p0 + p2) + v p1.  That makes the total the sum of
+	 * v^k (E_k + u G_k), with E in registers 0, 6, 3, 4 and G in 2, 8, 5.
+	 */
+	vpxor		%ymm0, %ymm2, %ymm2
+	vpxor		%ymm3, %ymm5, %ymm5
+	vpxor		%ymm6, %ymm8, %ymm8
+	vpxor		%ymm2, %ymm8, %ymm8
+	vpxor		%ymm5, %ymm8, %ymm8
+	vpxor		%ymm1, %ymm3, %ymm3
+	vpxor		%ymm0, %ymm6, %ymm6
+	vpxor		%ymm3, %ymm6, %ymm6
+	vpxor		%ymm4, %ymm7, %ymm7
+	vpxor		%ymm7, %ymm3, %ymm3
+	vpxor		%xmm7, %xmm7, %xmm7
+
+	load_map	from_power, %ymm12, %ymm13
+	load_map	from_high_power, %ymm14, %ymm15
+	separate	0, 2
+	separate	6, 8
+	separate	3, 5
+	separate	4, 7
+
+	/* Multiply out v = x^16 + x and v^2 = x^32 + x^2, for E and G at once. */
+	add_shifted	1, , %ymm6, %ymm0, %ymm9
+	add_shifted	1, , %ymm4, %ymm3, %ymm9
+	add_shifted	2, , %ymm3, %ymm0, %ymm9
+	add_shifted	2, %ymm3, %ymm4, %ymm6, %ymm9
+	add_shifted	2, %ymm4, , %ymm3, %ymm9
+
+	/* E + u G: 63 coefficients, in xmm0, xmm6, xmm3 and xmm4. */
+	vextracti128	$1, %ymm0, %xmm1
+	vextracti128	$1, %ymm6, %xmm2
+	vextracti128	$1, %ymm3, %xmm5
+.irp n, 1, 2, 4, 8
+	add_shifted	\n, %xmm5, , %xmm4, %xmm9
+	add_shifted	\n, %xmm2, %xmm5, %xmm3, %xmm9
+	add_shifted	\n, %xmm1, %xmm2, %xmm6, %xmm9
+	add_shifted	\n, , %xmm1, %xmm0, %xmm9
+.endr
+
+	/*
+	 * If h is the high half, the quotient by x^32 + x^17 + x^2 + alpha8 is
+	 * q = h + floor(h / x^15).  Add (x^17 + x^2 + alpha8) q to the low half.
+	 */
+	add_shifted	1, %xmm3, %xmm4, %xmm3, %xmm9
+	vinserti128	$1, %xmm4, %ymm3, %ymm1
+	load_map	times_alpha8, %ymm12, %ymm13
+	map_bytes	%ymm1, %ymm12, %ymm13, %ymm10
+	add_shifted	2, , %xmm3, %xmm0, %xmm9
+	add_shifted	2, %xmm3, %xmm4, %xmm6, %xmm9
+	add_shifted	1, , %xmm3, %xmm6, %xmm9
+	vinserti128	$1, %xmm6, %ymm0, %ymm0
+	vpxor		(SUM), %ymm0, %ymm0
+	vpxor		%ymm1, %ymm0, %ymm0
+	vmovdqu		%ymm0, (SUM)
+	vzeroupper
+	RET
+SYM_FUNC_END(hash256_combine)
+
+/*
+ * The loops.  Each is a macro whose argument ctr says whether r comes from AES.
+ * V is the width of the multiplications and of AES: xmm, ymm or zmm.
+ */
+
+/*
+ * AES takes longer than an iteration, so the key stream is made two iterations
+ * ahead.  The AVX2 loops keep it in a ring at the bottom of the stack frame.
+ * Without VPCLMULQDQ, the sums of the reversed products lie above that.
+ */
+.set	.Lring_size,	128
+.set	.Lframe_size,	.Lring_size + 9 * 16
+#define STACK_SUM(i)	.Lring_size + 16 * i(%rsp)
+
+.macro xor_vectors V, a, b, dst
+.ifc \V, zmm
+	vpxord		\a, \b, \dst
+.else
+	vpxor		\a, \b, \dst
+.endif
+.endm
+
+/* Takes AES-256 round \i on each of \blocks.  Clobbers register 13. */
+.macro aes_round V, i, blocks:vararg
+.ifc \V, xmm
+	vmovdqu		16 * (\i)(KEYS), %xmm13
+.endif
+.ifc \V, ymm
+	vbroadcasti128	16 * (\i)(KEYS), %ymm13
+.endif
+.ifc \V, zmm
+	vbroadcasti32x4	16 * (\i)(KEYS), %zmm13
+.endif
+.irp block, \blocks
+.if \i == 0
+	xor_vectors	\V, %\V\()13, %\V\block, %\V\block
+.elseif \i < 14
+	vaesenc		%\V\()13, %\V\block, %\V\block
+.else
+	vaesenclast	%\V\()13, %\V\block, %\V\block
+.endif
+.endr
+.endm
+
+/*
+ * With VAES, registers 14 and 15 hold key stream for a later iteration, and its
+ * rounds are spread among this iteration's steps, which use other units.
+ * .Lround is the round that comes next, or 15 if there is none to do.
+ */
+.macro some_aes V, rounds=1
+.rept \rounds
+.if .Lround < 15
+	aes_round	\V, .Lround, 14, 15
+.set .Lround, .Lround + 1
+.endif
+.endr
+.endm
+
+/* Leaves COUNTER, as a block, in both lanes of ymm13, and advances it by one pair. */
+.macro next_counter
+	vmovq		COUNTER, %xmm13
+	vpbroadcastq	%xmm13, %ymm13
+	vpshufb		.Lbig_endian(%rip), %ymm13, %ymm13
+	add		$4, COUNTER
+.endm
+
+/* Writes a pair's key stream to \out, without VAES.  Clobbers registers 11 to 15. */
+.macro store_key_stream out
+	next_counter
+	vpxor		.Lblock_numbers + 16(%rip), %xmm13, %xmm12
+	vpxor		.Lblock_numbers + 32(%rip), %xmm13, %xmm14
+	vpxor		.Lblock_numbers + 48(%rip), %xmm13, %xmm15
+	vmovdqa		%xmm13, %xmm11
+.irp i, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14
+	aes_round	xmm, \i, 11, 12, 14, 15
+.endr
+	vmovdqu		%xmm11, (\out)
+	vmovdqu		%xmm12, 16(\out)
+	vmovdqu		%xmm14, 32(\out)
+	vmovdqu		%xmm15, 48(\out)
+.endm
+
+.macro start_key_stream V
+.ifc \V, ymm
+	next_counter
+	vpxor		.Lblock_numbers(%rip), %ymm13, %ymm14
+	vpxor		.Lblock_numbers + 32(%rip), %ymm13, %ymm15
+.else
+.irp i, 14, 15
+	vpbroadcastq	COUNTER, %zmm\i
+	vpshufb		BIG_ENDIAN, %zmm\i, %zmm\i
+	vpxord		.Lblock_numbers(%rip), %zmm\i, %zmm\i
+	add		$4, COUNTER
+.endr
+.endif
+.set .Lround, 0
+	some_aes	\V
+.endm
+
+/* Adds the product of the two words in each lane of \w to sum \i, or to its twin on the stack. */
+.macro add_product V, w, i, stack
+	vpclmulqdq	$0x01, %\V\w, %\V\w, %\V\()13
+.if \stack
+	vpxor		STACK_SUM(\i), %xmm13, %xmm13
+	vmovdqa		%xmm13, STACK_SUM(\i)
+.else
+	xor_vectors	\V, %\V\()13, %\V\i, %\V\i
+.endif
+	some_aes	\V
+.endm
+
+/* The nine products, from registers in which a lane of \wj holds Aj and Bj. */
+.macro karatsuba V, w0, w1, w2, w3, stack=0
+	add_product	\V, \w0, 0, \stack
+	add_product	\V, \w1, 1, \stack
+	xor_vectors	\V, %\V\w0, %\V\w1, %\V\()13
+	add_product	\V, 13, 2, \stack
+	add_product	\V, \w2, 3, \stack
+	add_product	\V, \w3, 4, \stack
+	xor_vectors	\V, %\V\w2, %\V\w3, %\V\()13
+	add_product	\V, 13, 5, \stack
+	xor_vectors	\V, %\V\w2, %\V\w0, %\V\w0
+	xor_vectors	\V, %\V\w3, %\V\w1, %\V\w1
+	add_product	\V, \w0, 6, \stack
+	add_product	\V, \w1, 7, \stack
+	xor_vectors	\V, %\V\w0, %\V\w1, %\V\()13
+	add_product	\V, 13, 8, \stack
+.endm
+
+/* Adds the key at \r to the pair at M: ymm9 gets (A0 B0 A2 B2), and ymm10 (A1 B1 A3 B3). */
+.macro load_pair r
+	vmovdqu		(M), %ymm11
+	vmovdqu		32(M), %ymm12
+	vpxor		(\r), %ymm11, %ymm11
+	vpxor		32(\r), %ymm12, %ymm12
+	vpunpcklqdq	%ymm12, %ymm11, %ymm9
+	vpunpckhqdq	%ymm12, %ymm11, %ymm10
+.endm
+
+/* Rewrites the words in ymm9 and ymm10 in powers of alpha8 and of x. */
+.macro convert_words
+	load_map	to_power, %ymm11, %ymm12
+.irp x, %ymm9, %ymm10
+	map_bytes	\x, %ymm11, %ymm12, %ymm13
+	some_aes	ymm
+.endr
+.irp step, psi1, psi2
+.irp x, %ymm9, %ymm10
+	vpshufb		.Lexpand_\step(%rip), \x, %ymm13
+	vpxor		%ymm13, \x, \x
+.endr
+	some_aes	ymm
+.endr
+.endm
+
+.macro wipe_stack from, to
+	vpxor		%xmm9, %xmm9, %xmm9
+.set .Loffset, \from
+.rept (\to - \from) / 16
+	vmovdqa		%xmm9, .Loffset(%rsp)
+.set .Loffset, .Loffset + 16
+.endr
+.endm
+
+.macro pclmul_pair ctr
+.if \ctr
+	store_key_stream RING
+.endif
+	convert_words
+	vpshufb		.Lreverse_words(%rip), %ymm9, %ymm14
+	vpshufb		.Lreverse_words(%rip), %ymm10, %ymm15
+	vextracti128	$1, %ymm9, %xmm11
+	vextracti128	$1, %ymm10, %xmm12
+	karatsuba	xmm, 9, 10, 11, 12
+	vextracti128	$1, %ymm14, %xmm11
+	vextracti128	$1, %ymm15, %xmm12
+	karatsuba	xmm, 14, 15, 11, 12, stack=1
+.endm
+
+/* Moves each lane of \x to a register of its own, \x or \hi, beside its reverse. */
+.macro both_ways x, hi
+	vpshufb		.Lreverse_words(%rip), %ymm\x, %ymm13
+	vperm2i128	$0x31, %ymm13, %ymm\x, %ymm\hi
+	vinserti128	$1, %xmm13, %ymm\x, %ymm\x
+.endm
+
+.macro vpclmul_pair ctr
+.if \ctr
+	start_key_stream ymm
+.endif
+	convert_words
+	both_ways	9, 11
+	both_ways	10, 12
+	some_aes	ymm
+	karatsuba	ymm, 9, 10, 11, 12
+.if \ctr
+	vmovdqa		%ymm14, (RING)
+	vmovdqa		%ymm15, 32(RING)
+.endif
+.endm
+
+/* One pair an iteration.  \isa is pclmul or vpclmul. */
+.macro avx2_loop isa, ctr
+	push		%rbp
+	mov		%rsp, %rbp
+	sub		$.Lframe_size, %rsp
+	and		$-.Lring_size, %rsp
+.ifc \isa, pclmul
+	wipe_stack	.Lring_size, .Lframe_size
+.endif
+.if \ctr
+	mov		%rsp, RING
+1:	store_key_stream RING
+	xor		$64, RING
+	cmp		%rsp, RING
+	jne		1b
+.endif
+
+	test		LEN, LEN
+	jz		3f
+2:
+.if \ctr
+	load_pair	RING
+	\isa\()_pair	1
+	xor		$64, RING
+.else
+	load_pair	R
+	\isa\()_pair	0
+	add		$64, R
+.endif
+	add		$64, M
+	sub		$64, LEN
+	jnz		2b
+3:	mov		LAST, M
+	mov		$64, LEN
+	xor		LAST, LAST
+	test		M, M
+	jnz		2b
+
+.ifc \isa, pclmul
+.irp i, 0, 1, 2, 3, 4, 5, 6, 7, 8
+	vinserti128	$1, STACK_SUM(\i), %ymm\i, %ymm\i
+.endr
+	wipe_stack	.Lring_size, .Lframe_size
+.endif
+.if \ctr
+	wipe_stack	0, .Lring_size
+.endif
+	mov		%rbp, %rsp
+	pop		%rbp
+.endm
+
+.set	EVEN_WORDS,	%zmm16
+.set	ODD_WORDS,	%zmm17
+.set	LOW_LANES,	%zmm18
+.set	HIGH_LANES,	%zmm19
+.set	TO_POWER,	%zmm20
+.set	TO_MONOMIAL,	%zmm21
+.set	BIG_ENDIAN,	%zmm22
+.set	KEY0,		%zmm23
+.set	KEY1,		%zmm24
+
+.macro gfni_next_key_stream
+	vmovdqa64	%zmm14, KEY0
+	vmovdqa64	%zmm15, KEY1
+	start_key_stream zmm
+.endm
+
+/* Puts the pair at \m, plus pair \i (0 or 1) of this iteration's key, in \dst. */
+.macro gfni_load ctr, m, i, dst
+	vmovdqu64	\m, \dst
+.if \ctr
+	vpxord		KEY\i, \dst, \dst
+.else
+	vpxord		64 * \i(R), \dst, \dst
+.endif
+.endm
+
+/* Two pairs an iteration, one in each half of the registers. */
+.macro gfni_loop ctr
+	vmovdqa64	.Leven_words(%rip), EVEN_WORDS
+	vmovdqa64	.Lodd_words(%rip), ODD_WORDS
+	vmovdqa64	.Lboth_ways_0(%rip), LOW_LANES
+	vmovdqa64	.Lboth_ways_1(%rip), HIGH_LANES
+	vpbroadcastq	.Lto_power_rows(%rip), TO_POWER
+	vpbroadcastq	.Lto_monomial_rows(%rip), TO_MONOMIAL
+.if \ctr
+	vbroadcasti32x4	.Lbig_endian(%rip), BIG_ENDIAN
+.rept 2
+	gfni_next_key_stream
+	some_aes	zmm, 14
+.endr
+.endif
+	sub		$128, LEN
+	jl		3f
+1:	gfni_load	\ctr, (M), 0, %zmm9
+	gfni_load	\ctr, 64(M), 1, %zmm11
+2:
+.if \ctr
+	gfni_next_key_stream
+.else
+	add		$128, R
+.endif
+	vmovdqa64	%zmm9, %zmm10
+	vpermt2q	%zmm11, EVEN_WORDS, %zmm9
+	vpermt2q	%zmm11, ODD_WORDS, %zmm10
+	/*
+	 * A word is an 8x8 matrix of bits.  As the matrix operand of
+	 * vgf2p8affineqb it is multiplied by a constant and transposed: once to
+	 * change each coefficient's basis, and again to change the polynomial's.
+	 */
+.irp rows, TO_POWER, TO_MONOMIAL
+	vgf2p8affineqb	$0, %zmm9, \rows, %zmm9
+	vgf2p8affineqb	$0, %zmm10, \rows, %zmm10
+	some_aes	zmm, 2
+.endr
+	vpermb		%zmm9, HIGH_LANES, %zmm11
+	vpermb		%zmm9, LOW_LANES, %zmm9
+	vpermb		%zmm10, HIGH_LANES, %zmm12
+	vpermb		%zmm10, LOW_LANES, %zmm10
+	some_aes	zmm
+	karatsuba	zmm, 9, 10, 11, 12
+	add		$128, M
+	sub		$128, LEN
+	jge		1b
+
+	/* What remains is a pair at M (if LEN is -64), the one at LAST, both or neither. */
+3:	cmp		$-64, LEN
+	je		4f
+	mov		LAST, M
+	xor		LAST, LAST
+	test		M, M
+	jz		5f
+4:	gfni_load	\ctr, (M), 0, %zmm9
+	vpxor		%xmm11, %xmm11, %xmm11
+	test		LAST, LAST
+	jz		2b
+	gfni_load	\ctr, (LAST), 1, %zmm11
+	xor		LAST, LAST
+	jmp		2b
+5:
+.irp i, 0, 1, 2, 3, 4, 5, 6, 7, 8
+	vextracti64x4	$1, %zmm\i, %ymm9
+	vpxor		%ymm9, %ymm\i, %ymm\i
+.endr
+.endm
+
+.macro core isa, ctr
+.set .Lround, 15
+.irp i, 0, 1, 2, 3, 4, 5, 6, 7, 8
+	vpxor		%xmm\i, %xmm\i, %xmm\i
+.endr
+.ifc \isa, gfni
+	gfni_loop	\ctr
+.else
+	avx2_loop	\isa, \ctr
+.endif
+	jmp		hash256_combine
+.endm
+
+SYM_FUNC_START(hash256_pclmul_avx2)
+	core		pclmul, 0
+SYM_FUNC_END(hash256_pclmul_avx2)
+
+SYM_FUNC_START(hash256_ctr_pclmul_avx2)
+	core		pclmul, 1
+SYM_FUNC_END(hash256_ctr_pclmul_avx2)
+
+SYM_FUNC_START(hash256_vpclmul_avx2)
+	core		vpclmul, 0
+SYM_FUNC_END(hash256_vpclmul_avx2)
+
+SYM_FUNC_START(hash256_ctr_vpclmul_avx2)
+	core		vpclmul, 1
+SYM_FUNC_END(hash256_ctr_vpclmul_avx2)
+
+SYM_FUNC_START(hash256_gfni_avx512)
+	core		gfni, 0
+SYM_FUNC_END(hash256_gfni_avx512)
+
+SYM_FUNC_START(hash256_ctr_gfni_avx512)
+	core		gfni, 1
+SYM_FUNC_END(hash256_ctr_gfni_avx512)
+
+SYM_FUNC_START(hash256_key_stream_aesni)
+	mov		%rdx, KEYS
+	xor		COUNTER, COUNTER
+1:	store_key_stream %rdi
+	add		$64, %rdi
+	sub		$64, %rsi
+	jnz		1b
+	vzeroupper
+	RET
+SYM_FUNC_END(hash256_key_stream_aesni)
