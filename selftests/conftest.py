@@ -1,12 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Runs each test that uses a guest once for every kernel."""
 
+from pathlib import Path
+
 import pytest
 
 from tools.guest import KERNELS, Guest
 
 # These run only the tests that ask for them with the "kernels" mark.
 ON_REQUEST = ("bochs", "uml-bochs")
+
+
+def default_kernels():
+    """Where UML can run the AVX-512 drivers on the host's CPU, Bochs adds nothing but time."""
+    flags = set(Path("/proc/cpuinfo").read_text().split())
+    native = flags >= {"avx512ifma", "avx512vbmi", "vaes", "gfni"}
+    return [name for name in KERNELS if not (native and name in ON_REQUEST)]
 
 
 def pytest_addoption(parser):
@@ -33,7 +42,7 @@ def kernel_of(item):
 @pytest.hookimpl(hookwrapper=True)
 def pytest_collection_modifyitems(config, items):
     """Drops the kernels not asked for, and keeps the tests of each other one together."""
-    order = [*(config.getoption("kernel") or KERNELS), None]
+    order = [*(config.getoption("kernel") or default_kernels()), None]
     config.hook.pytest_deselected(items=[item for item in items if kernel_of(item) not in order])
     position = {item: number for number, item in enumerate(items) if kernel_of(item) in order}
     items[:] = position

@@ -8,7 +8,7 @@ import pytest
 
 from tools.guest import KERNELS, KernelWarning
 
-pytestmark = pytest.mark.kernels(*KERNELS)
+pytestmark = pytest.mark.kernels(*set(KERNELS) - {"uml-bochs"})
 
 
 def test_runs_the_kernel_that_it_is_named_for(guest):
@@ -36,3 +36,9 @@ def test_survives_a_command_that_times_out(guest):
 def test_a_kernel_warning_raises_even_if_the_log_is_then_cleared(guest):
     with pytest.raises(KernelWarning, match="planted"):
         guest.run("echo 'WARNING: planted' >/dev/kmsg; dmesg -c >/dev/null")
+
+
+@pytest.mark.kernels("bochs", "uml-bochs")
+def test_bochs_offers_what_the_avx512_drivers_need(guest):
+    flags = set(guest.sh("grep flags /proc/cpuinfo").split())
+    assert flags >= {"avx512ifma", "avx512vbmi", "vaes", "gfni"}

@@ -5,6 +5,7 @@ import os
 import re
 import select
 import shlex
+import signal
 import struct
 import subprocess
 import tempfile
@@ -14,13 +15,14 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
-from tools.guest import images, kernels, machines
+from tools.guest import bochs, images, kernels, machines
 
 HEADER = struct.Struct("<qQQQ")
 MAILBOX_SIZE = 252 << 20
 RING_MESSAGE, RING_KILL = b"m", b"k"
 TOO_LONG = -1
 TIMEOUT = 600
+MACHINES = {"uml": machines.uml, "bochs": bochs.machine, "uml-bochs": bochs.nested_uml}
 
 # A busy host can stall a guest for long, which is no fault of the guest's.
 ARGUMENTS = """
@@ -92,7 +94,7 @@ class Guest:
         self.close()
         with ExitStack() as stack:
             directory = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="cwc-")))
-            self._console = stack.enter_context(open(directory / "console", "wb"))
+            self._console = stack.enter_context(open(directory / "console", "ab"))
             self._mailbox = stack.enter_context(open(directory / "mailbox", "w+b", buffering=0))
             self._mailbox.truncate(MAILBOX_SIZE)
             self._doorbell, port = os.openpty()
@@ -102,7 +104,7 @@ class Guest:
 
             disks = self._root, self._modules, directory / "mailbox"
             parts = machines.Parts(self._kernel, self._arguments, disks, os.ttyname(port), directory)
-            machine = machines.uml if self.kernel == "uml" else machines.qemu
+            machine = MACHINES.get(self.kernel, machines.qemu)
             # In namespaces of its own, the machine has no network and leaves no process behind.
             jail = "bwrap --dev-bind / / --unshare-net --unshare-pid --die-with-parent".split()
             self._process = subprocess.Popen(
@@ -145,7 +147,7 @@ class Guest:
         log = "".join(re.findall(r"^\d[^;]*;(.*\n)", records.decode(), re.M))
         self.log += log
         if WARNING.search(log):
-            raise KernelWarning(f"{self.kernel} warned during {command!r}:\n{log}")
+            raise KernelWarning(f"{self.kernel} warned during {command!r}:\n{log[-20000:]}")
         if status == TOO_LONG:
             raise GuestError(f"the output does not fit the mailbox's {MAILBOX_SIZE} bytes")
         if not in_time:
@@ -165,9 +167,12 @@ class Guest:
         return self.run(f"cat {shlex.quote(path)}").stdout
 
     def _answered(self, timeout: float) -> bool:
+        os.killpg(self._process.pid, signal.SIGCONT)
         ready, _, _ = select.select([self._doorbell, self._exit], [], [], timeout)
         if self._exit in ready:
             raise self._lost("died")
+        if self.kernel.endswith("bochs"):  # which takes a whole core even when idle
+            os.killpg(self._process.pid, signal.SIGSTOP)
         return bool(ready and os.read(self._doorbell, 1))
 
     def _stop(self) -> None:

@@ -4,7 +4,7 @@
 import functools
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tools.guest import debian, host, modules
@@ -64,8 +64,18 @@ def module_disk(kernel: Kernel, edits: tuple[tuple[str, bytes], ...]) -> Path:
     return image
 
 
-def initramfs(kernel: Kernel, drivers: Sequence[str]) -> Path:
-    """init.sh and the agent, with the modules that they need to reach the disks."""
+def agent() -> dict[str, bytes]:
+    """The usual payload of an initramfs."""
+    source = HERE / "agent.c"
+
+    def fill(draft: Path) -> None:
+        run("gcc", "-O2", "-Wall", "-Werror", "-static", "-s", "-o", draft / "agent", source)
+
+    return {"agent": (entry("agent", source.read_text(), fill) / "agent").read_bytes()}
+
+
+def initramfs(kernel: Kernel, drivers: Sequence[str], payload: Mapping[str, bytes]) -> Path:
+    """init.sh, the modules that it needs to reach the disks, and files to put in /payload."""
     needed = [*drivers, "squashfs", "overlay"]
 
     def fill(draft: Path) -> None:
@@ -73,7 +83,10 @@ def initramfs(kernel: Kernel, drivers: Sequence[str]) -> Path:
         (tree / "bin").mkdir(parents=True)
         shutil.copy("/bin/busybox", tree / "bin")
         shutil.copy(HERE / "init.sh", tree / "init")
-        run("gcc", "-O2", "-Wall", "-Werror", "-static", "-s", "-o", tree / "agent", HERE / "agent.c")
+        (tree / "payload").mkdir()
+        for name, content in payload.items():
+            (tree / "payload" / name).write_bytes(content)
+            (tree / "payload" / name).chmod(0o755)
 
         steps = run(
             *("modprobe", "--config=/dev/null", "--show-depends", "--all", *needed),
@@ -81,11 +94,12 @@ def initramfs(kernel: Kernel, drivers: Sequence[str]) -> Path:
         )
         files = (line.split()[1] for line in steps.splitlines() if line.startswith("insmod"))
         for number, file in enumerate(dict.fromkeys(files)):
-            shutil.copy(file, tree / f"{number:02}-{Path(file).name}")
+            # Without a signature to check, which takes seconds in Bochs.
+            run("strip", "-gR.BTF", "-o", tree / f"{number:02}-{Path(file).name}", file)
 
         names = run("find", ".", cwd=tree).encode()
         run("cpio", "-oHnewc", "-R0:0", "-O", draft / "initramfs", cwd=tree, stdin=names)
         shutil.rmtree(tree)
 
-    sources = [(HERE / name).read_text() for name in ("init.sh", "agent.c")]
-    return entry("initramfs", (kernel.directory, needed, sources), fill) / "initramfs"
+    inputs = kernel.directory, needed, (HERE / "init.sh").read_text(), payload
+    return entry("initramfs", inputs, fill) / "initramfs"

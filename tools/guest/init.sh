@@ -2,12 +2,12 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=dash disable=SC2154
 #
-# A guest's first process.  $disk comes from the kernel's command line: disk a
-# is the root, b holds the modules, and c is the agent's mailbox.
+# A guest's first process.  $disk comes from the kernel's command line: disks a, b
+# and c are the root, the modules and the agent's mailbox, in any order.
 set -e
 
 /bin/busybox --install -s /bin
-mkdir -p /dev /a /b /changes /new
+mkdir -p /dev /a /b /c /changes /new
 mount -t devtmpfs dev /dev
 exec </dev/null >/dev/console 2>&1
 for module in /*.ko; do
@@ -17,12 +17,13 @@ until [ -e "${disk}a" ] && [ -e "${disk}b" ] && [ -e "${disk}c" ]; do
 	sleep 0.02
 done
 
-mount -t squashfs -o ro "${disk}a" /a
-mount -t squashfs -o ro "${disk}b" /b
+for letter in a b c; do
+	mount -t squashfs -o ro "$disk$letter" /$letter 2>/dev/null || mailbox=$disk$letter
+done
 mount -t tmpfs -o size=75%,mode=755 changes /changes
 mkdir /changes/upper /changes/work
-mount -t overlay -o lowerdir=/b:/a,upperdir=/changes/upper,workdir=/changes/work root /new
-cp /agent /new/usr/sbin/agent
+mount -t overlay -o lowerdir=/c:/b:/a,upperdir=/changes/upper,workdir=/changes/work root /new
+mv /payload /new
 
 mount --move /dev /new/dev
 mount -t proc proc /new/proc
@@ -38,4 +39,4 @@ ip link set lo up
 
 # The shell stays, to reap orphans.
 export PATH=/usr/sbin:/usr/bin HOME=/root
-exec /bin/switch_root /new /bin/sh -c "agent ${disk}c /dev/ttyS1; exit"
+exec /bin/switch_root /new /bin/sh -c "/payload/agent $mailbox /dev/ttyS1; exit"

@@ -9,7 +9,7 @@ from pathlib import Path
 from tools.guest import custom, debian, host, stock
 from tools.guest.cache import CHECKOUT
 
-KERNELS = ("uml", "6.12", "7.3", "6.1")
+KERNELS = ("uml", "6.12", "7.3", "6.1", "bochs", "uml-bochs")
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,10 @@ def uml(patches: Sequence[str]) -> Kernel:
 def get(name: str) -> Kernel:
     """Fetches or builds a kernel, unless the cache has it."""
     host.install("guests")
-    if name == "uml":
+    if name == "bochs":
+        host.install("bochs")
+        return get("6.12")
+    if name in ("uml", "uml-bochs"):
         return uml([(CHECKOUT / "ipsec/xfrm.patch").read_text()])
     root = stock.sysroot(name)
     return Kernel(name, stock.unpacked(root), "x86", tuple(debian.inside(root)))

@@ -9,6 +9,7 @@ from tools.guest import images
 from tools.guest.kernels import Kernel
 
 MEMORY_MB = 1024
+UML_ARGUMENTS = "disk=/dev/ubd con=null con0=null,fd:1 ssl=null console=tty0".split()
 
 
 @dataclass(frozen=True)
@@ -26,11 +27,11 @@ def uml(parts: Parts) -> list[str | Path]:
     root, modules, mailbox = parts.disks
     return [
         parts.kernel.directory / "vmlinux",
-        f"initrd={images.initramfs(parts.kernel, [])}",
+        f"initrd={images.initramfs(parts.kernel, [], images.agent())}",
         f"mem={MEMORY_MB}M",
         f"uml_dir={parts.directory}",
-        *(f"ubdarc={root}", f"ubdbrc={modules}", f"ubdc={mailbox}", "disk=/dev/ubd"),
-        *("con=null", "con0=null,fd:1", "ssl=null", f"ssl1=tty:{parts.doorbell}", "console=tty0"),
+        *(f"ubdarc={root}", f"ubdbrc={modules}", f"ubdc={mailbox}", f"ssl1=tty:{parts.doorbell}"),
+        *UML_ARGUMENTS,
         *parts.arguments,
     ]
 
@@ -40,7 +41,7 @@ def qemu(parts: Parts) -> list[str | Path]:
         *"qemu-system-x86_64 -accel tcg -cpu max -smp 2 -nodefaults -nic none".split(),
         *("-display", "none", "-no-reboot", "-m", str(MEMORY_MB)),
         *("-kernel", parts.kernel.directory / "vmlinux"),
-        *("-initrd", images.initramfs(parts.kernel, ["virtio_pci", "virtio_blk"])),
+        *("-initrd", images.initramfs(parts.kernel, ["virtio_pci", "virtio_blk"], images.agent())),
         *("-append", " ".join(["console=ttyS0 disk=/dev/vd no_timer_check", *parts.arguments])),
         *("-serial", "stdio", "-serial", parts.doorbell),
     ]
