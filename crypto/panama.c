@@ -1,0 +1,305 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * PANAMA (Daemen and Clapp, FSE 1998) for the crypto API: the skcipher "panama"
+ * and the ahash "panamahash", once for each core.
+ *
+ * Callers such as AF_ALG continue a stream by passing one request's IV buffer on
+ * to the next, but PANAMA's state does not fit into its IV, and an unchanged IV
+ * would repeat the key stream.  So every request overwrites its IV with a random
+ * marker, and one that presents the marker either continues from the state in
+ * its request context or fails.
+ */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <compat/ahash.h>
+#include <compat/scatterwalk.h>
+#include <compat/skcipher.h>
+#include <crypto/internal/panama.h>
+#include <linux/module.h>
+#include <linux/random.h>
+
+struct panama_driver {
+	const struct panama_core *core;
+	struct skcipher_alg cipher;
+	struct ahash_alg hash;
+	bool has_hash;
+};
+
+struct panama_tfm_ctx {
+	u8 key[PANAMA_KEY_SIZE];
+	u8 marker[PANAMA_IV_SIZE];
+};
+
+struct panama_request_ctx {
+	struct panama_ctx stream;
+	u8 iv[PANAMA_IV_SIZE];		/* that began the stream */
+	u8 marker[PANAMA_IV_SIZE];	/* the tfm's, for as long as the stream may go on */
+};
+
+/* Maps the next piece of a request: a page at most. */
+static unsigned int next_piece(struct scatter_walk *walk, unsigned int len, u32 flags)
+{
+	if (flags & CRYPTO_TFM_REQ_MAY_SLEEP)
+		cond_resched();
+	return scatterwalk_next(walk, len);
+}
+
+static int panama_init_tfm(struct crypto_skcipher *tfm)
+{
+	struct panama_tfm_ctx *tctx = crypto_skcipher_ctx(tfm);
+
+	get_random_bytes(tctx->marker, sizeof(tctx->marker));
+	crypto_skcipher_set_reqsize(tfm, sizeof(struct panama_request_ctx));
+	return 0;
+}
+
+/* The crypto API has checked the length. */
+static int panama_setkey(struct crypto_skcipher *tfm, const u8 *key, unsigned int len)
+{
+	struct panama_tfm_ctx *tctx = crypto_skcipher_ctx(tfm);
+
+	memcpy(tctx->key, key, PANAMA_KEY_SIZE);
+	return 0;
+}
+
+static int begin_or_continue(const struct panama_core *core, struct skcipher_request *req)
+{
+	const struct panama_tfm_ctx *tctx = crypto_skcipher_ctx(crypto_skcipher_reqtfm(req));
+	struct panama_request_ctx *rctx = skcipher_request_ctx(req);
+	bool live = (req->base.flags & CRYPTO_SKCIPHER_REQ_CONT) &&
+		    !memcmp(rctx->marker, tctx->marker, PANAMA_IV_SIZE);
+	bool repeated;
+
+	if (!memcmp(req->iv, tctx->marker, PANAMA_IV_SIZE))
+		return live ? 0 : -EINVAL;
+
+	/*
+	 * AF_ALG flags a continuation even after its user has set another IV,
+	 * which begins a new stream.  The same IV would repeat the old one.
+	 */
+	repeated = live && !memcmp(req->iv, rctx->iv, PANAMA_IV_SIZE);
+	memcpy(rctx->iv, req->iv, PANAMA_IV_SIZE);
+	memcpy(req->iv, tctx->marker, PANAMA_IV_SIZE);
+	if (repeated)
+		return -EINVAL;
+
+	__panama_cipher_init(core, &rctx->stream, tctx->key, rctx->iv);
+	memcpy(rctx->marker, tctx->marker, PANAMA_IV_SIZE);
+	return 0;
+}
+
+static int panama_skcipher_crypt(struct skcipher_request *req)
+{
+	struct skcipher_alg *alg = crypto_skcipher_alg(crypto_skcipher_reqtfm(req));
+	const struct panama_core *core = container_of(alg, struct panama_driver, cipher)->core;
+	struct panama_request_ctx *rctx = skcipher_request_ctx(req);
+	unsigned int left = req->cryptlen;
+	struct scatter_walk src, dst;
+	int err;
+
+	err = begin_or_continue(core, req);
+	if (!err && left) {
+		scatterwalk_start_at_pos(&src, req->src, 0);
+		scatterwalk_start_at_pos(&dst, req->dst, 0);
+		do {
+			unsigned int n = next_piece(&src, left, req->base.flags);
+
+			n = scatterwalk_next(&dst, n);
+			__panama_crypt(core, &rctx->stream, dst.addr, src.addr, n);
+			scatterwalk_done_dst(&dst, n);
+			scatterwalk_done_src(&src, n);
+			left -= n;
+		} while (left);
+	}
+	if (err || !(req->base.flags & CRYPTO_SKCIPHER_REQ_NOTFINAL))
+		memzero_explicit(rctx, sizeof(*rctx));
+	return err;
+}
+
+static int __maybe_unused panama_skcipher_export(struct skcipher_request *req, void *out)
+{
+	memcpy(out, skcipher_request_ctx(req), sizeof(struct panama_request_ctx));
+	return 0;
+}
+
+static int __maybe_unused panama_skcipher_import(struct skcipher_request *req, const void *in)
+{
+	struct panama_request_ctx *rctx = skcipher_request_ctx(req);
+
+	memcpy(rctx, in, sizeof(*rctx));
+	return rctx->stream.pos < PANAMA_BLOCK_SIZE ? 0 : -EINVAL;
+}
+
+static const struct panama_core *hash_core(struct ahash_request *req)
+{
+	struct ahash_alg *alg = __crypto_ahash_alg(req->base.tfm->__crt_alg);
+
+	return container_of(alg, struct panama_driver, hash)->core;
+}
+
+static int panama_ahash_init_tfm(struct crypto_ahash *tfm)
+{
+	crypto_ahash_set_reqsize(tfm, sizeof(struct panama_ctx));
+	return 0;
+}
+
+static int panama_ahash_init(struct ahash_request *req)
+{
+	panama_hash_init(ahash_request_ctx(req));
+	return 0;
+}
+
+static int panama_ahash_update(struct ahash_request *req)
+{
+	unsigned int left = req->nbytes;
+	struct scatter_walk src;
+
+	if (!left)
+		return 0;
+	scatterwalk_start_at_pos(&src, req->src, 0);
+	do {
+		unsigned int n = next_piece(&src, left, req->base.flags);
+
+		__panama_hash_update(hash_core(req), ahash_request_ctx(req), src.addr, n);
+		scatterwalk_done_src(&src, n);
+		left -= n;
+	} while (left);
+	return 0;
+}
+
+static int panama_ahash_final(struct ahash_request *req)
+{
+	__panama_hash_final(hash_core(req), ahash_request_ctx(req), req->result);
+	return 0;
+}
+
+static int panama_ahash_digest(struct ahash_request *req)
+{
+	return panama_ahash_init(req) ?: panama_ahash_update(req) ?: panama_ahash_final(req);
+}
+
+static int panama_ahash_export(struct ahash_request *req, void *out)
+{
+	memcpy(out, ahash_request_ctx(req), sizeof(struct panama_ctx));
+	return 0;
+}
+
+static int panama_ahash_import(struct ahash_request *req, const void *in)
+{
+	struct panama_ctx *ctx = ahash_request_ctx(req);
+
+	memcpy(ctx, in, sizeof(*ctx));
+	return ctx->pos < PANAMA_BLOCK_SIZE ? 0 : -EINVAL;
+}
+
+static const struct panama_driver driver_template __initconst = {
+	.cipher = {
+		.base = {
+			.cra_name	= "panama",
+			.cra_flags	= CRYPTO_ALG_SKCIPHER_REQSIZE_LARGE,
+			.cra_blocksize	= 1,
+			.cra_ctxsize	= sizeof(struct panama_tfm_ctx),
+			.cra_module	= THIS_MODULE,
+		},
+		.min_keysize	= PANAMA_KEY_SIZE,
+		.max_keysize	= PANAMA_KEY_SIZE,
+		.ivsize		= PANAMA_IV_SIZE,
+		.init		= panama_init_tfm,
+		.setkey		= panama_setkey,
+		.encrypt	= panama_skcipher_crypt,
+		.decrypt	= panama_skcipher_crypt,
+		SKCIPHER_STATE(.statesize = sizeof(struct panama_request_ctx),
+			       .export = panama_skcipher_export,
+			       .import = panama_skcipher_import)
+	},
+	.hash = {
+		.halg.base = {
+			.cra_name	= "panamahash",
+			.cra_blocksize	= PANAMA_BLOCK_SIZE,
+			.cra_module	= THIS_MODULE,
+			AHASH_REQSIZE(.cra_reqsize = sizeof(struct panama_ctx))
+		},
+		.halg.digestsize = PANAMA_DIGEST_SIZE,
+		.halg.statesize	= sizeof(struct panama_ctx),
+		.init_tfm	= panama_ahash_init_tfm,
+		.init		= panama_ahash_init,
+		.update		= panama_ahash_update,
+		.final		= panama_ahash_final,
+		.digest		= panama_ahash_digest,
+		.export		= panama_ahash_export,
+		.import		= panama_ahash_import,
+	},
+};
+
+static struct panama_driver drivers[1 + PANAMA_X86_CORES];
+static unsigned int driver_count;
+
+static int __init add_core(const char *name, int priority, const struct panama_core *core)
+{
+	struct panama_driver *driver = &drivers[driver_count];
+	const char *failed = panama_selftest(core);
+	int err;
+
+	if (failed) {
+		pr_err("not registering the %s drivers: %s failed its self-test\n", name, failed);
+		/* The other cores fall back on the generic one, and the library uses it. */
+		return core == &panama_generic ? -ELIBBAD : 0;
+	}
+
+	*driver = driver_template;
+	driver->core = core;
+	driver->cipher.base.cra_priority = priority;
+	driver->hash.halg.base.cra_priority = priority;
+	snprintf(driver->cipher.base.cra_driver_name, CRYPTO_MAX_ALG_NAME, "panama-%s", name);
+	snprintf(driver->hash.halg.base.cra_driver_name, CRYPTO_MAX_ALG_NAME, "panamahash-%s",
+		 name);
+
+	err = crypto_register_skcipher(&driver->cipher);
+	if (err)
+		return err;
+	driver_count++;
+
+	err = crypto_register_ahash(&driver->hash);
+	driver->has_hash = !err;
+	if (err != -EINVAL)
+		return err;
+	pr_info_once("no panamahash: its state of %zu bytes is more than this kernel admits\n",
+		     sizeof(struct panama_ctx));
+	return 0;
+}
+
+static void remove_drivers(void)
+{
+	while (driver_count--) {
+		if (drivers[driver_count].has_hash)
+			crypto_unregister_ahash(&drivers[driver_count].hash);
+		crypto_unregister_skcipher(&drivers[driver_count].cipher);
+	}
+}
+
+static int __init panama_module_init(void)
+{
+	int err = add_core("generic", 100, &panama_generic);
+
+	if (!err && IS_ENABLED(CONFIG_X86_64))
+		err = panama_x86_add_cores(add_core);
+	if (err)
+		remove_drivers();
+	return err;
+}
+
+module_init(panama_module_init);
+module_exit(remove_drivers);
+
+MODULE_DESCRIPTION("PANAMA stream cipher and hash");
+MODULE_LICENSE("GPL");
+MODULE_ALIAS_CRYPTO("panama");
+MODULE_ALIAS_CRYPTO("panama-generic");
+MODULE_ALIAS_CRYPTO("panamahash");
+MODULE_ALIAS_CRYPTO("panamahash-generic");
+#ifdef CONFIG_X86_64
+MODULE_ALIAS_CRYPTO("panama-avx2");
+MODULE_ALIAS_CRYPTO("panama-avx512");
+MODULE_ALIAS_CRYPTO("panamahash-avx2");
+MODULE_ALIAS_CRYPTO("panamahash-avx512");
+#endif

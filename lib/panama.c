@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * PANAMA: the portable core, and the cipher and the hash on top of any core.
+ *
+ * J. Daemen and C. Clapp, "Fast Hashing and Stream Encryption with PANAMA",
+ * FSE 1998, section 3.
+ */
+#include <crypto/internal/panama.h>
+#include <linux/bitops.h>
+#include <linux/export.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <linux/unaligned.h>
+
+#define BLANK_PULLS 32
+
+/* Unrolls a loop over the state's words, so that indices and rotations are constants. */
+#define for_each_word(i, n) _Pragma("GCC unroll 17") for (int i = 0; i < (n); i++)
+
+static __always_inline u32 *stage(struct panama_state *state, unsigned int j)
+{
+	return state->b[(state->tap + j) % PANAMA_STAGES];
+}
+
+/*
+ * One iteration: @q enters the buffer, and @l the state.  @pi is scratch space,
+ * for the caller to wipe.
+ */
+static __always_inline void iterate(struct panama_state *state, const u32 *q, const u32 *l,
+				    u32 pi[17])
+{
+	u32 *a = state->a, *b16 = stage(state, 16), *b24 = stage(state, 24);
+	u32 *b31 = stage(state, 31);
+
+	/* lambda.  Moving the tap turns these two stages into 25 and 0. */
+	for_each_word(i, 8)
+		b24[i] ^= b31[(i + 2) % 8];
+	for_each_word(i, 8)
+		b31[i] ^= q[i];
+	state->tap = (state->tap - 1) % PANAMA_STAGES;
+
+	/* gamma and pi */
+	for_each_word(i, 17) {
+		int j = 7 * i % 17;
+
+		pi[i] = rol32(a[j] ^ (a[(j + 1) % 17] | ~a[(j + 2) % 17]), i * (i + 1) / 2 % 32);
+	}
+
+	/* theta and sigma */
+	for_each_word(i, 17)
+		a[i] = pi[i] ^ pi[(i + 1) % 17] ^ pi[(i + 4) % 17] ^
+		       (i == 0 ? 1 : i < 9 ? l[i - 1] : b16[i - 9]);
+}
+
+static void push_generic(struct panama_state *state, const u8 *src, size_t blocks)
+{
+	u32 p[8], pi[17];
+
+	for (; blocks; blocks--, src += PANAMA_BLOCK_SIZE) {
+		for_each_word(i, 8)
+			p[i] = get_unaligned_le32(src + 4 * i);
+		iterate(state, p, p, pi);
+	}
+	memzero_explicit(p, sizeof(p));
+	memzero_explicit(pi, sizeof(pi));
+}
+
+static void pull_generic(struct panama_state *state, u8 *dst, const u8 *src, size_t blocks)
+{
+	u32 pi[17];
+
+	for (; blocks; blocks--) {
+		if (dst) {
+			for_each_word(i, 8)
+				put_unaligned_le32(get_unaligned_le32(src + 4 * i) ^
+						   state->a[9 + i], dst + 4 * i);
+			src += PANAMA_BLOCK_SIZE;
+			dst += PANAMA_BLOCK_SIZE;
+		}
+		iterate(state, &state->a[1], stage(state, 4), pi);
+	}
+	memzero_explicit(pi, sizeof(pi));
+}
+
+const struct panama_core panama_generic = { .push = push_generic, .pull = pull_generic };
+
+void __panama_cipher_init(const struct panama_core *core, struct panama_ctx *ctx,
+			  const u8 key[PANAMA_KEY_SIZE], const u8 iv[PANAMA_IV_SIZE])
+{
+	memset(ctx, 0, sizeof(*ctx));
+	core->push(&ctx->state, key, 1);
+	core->push(&ctx->state, iv, 1);
+	core->pull(&ctx->state, NULL, NULL, BLANK_PULLS);
+}
+
+static void pull_key_stream(const struct panama_core *core, struct panama_ctx *ctx,
+			    u8 out[PANAMA_BLOCK_SIZE])
+{
+	static const u8 zeros[PANAMA_BLOCK_SIZE];
+
+	core->pull(&ctx->state, out, zeros, 1);
+}
+
+void __panama_crypt(const struct panama_core *core, struct panama_ctx *ctx, u8 *dst,
+		    const u8 *src, size_t len)
+{
+	while (len) {
+		size_t n = round_down(len, PANAMA_BLOCK_SIZE);
+
+		if (n && !ctx->pos) {
+			core->pull(&ctx->state, dst, src, n / PANAMA_BLOCK_SIZE);
+		} else {
+			if (!ctx->pos)
+				pull_key_stream(core, ctx, ctx->block);
+			n = min_t(size_t, len, PANAMA_BLOCK_SIZE - ctx->pos);
+			for (size_t i = 0; i < n; i++)
+				dst[i] = src[i] ^ ctx->block[ctx->pos + i];
+			ctx->pos = (ctx->pos + n) % PANAMA_BLOCK_SIZE;
+		}
+		dst += n;
+		src += n;
+		len -= n;
+	}
+}
+
+void __panama_hash_update(const struct panama_core *core, struct panama_ctx *ctx,
+			  const u8 *data, size_t len)
+{
+	while (len) {
+		size_t n = round_down(len, PANAMA_BLOCK_SIZE);
+
+		if (n && !ctx->pos) {
+			core->push(&ctx->state, data, n / PANAMA_BLOCK_SIZE);
+		} else {
+			n = min_t(size_t, len, PANAMA_BLOCK_SIZE - ctx->pos);
+			memcpy(ctx->block + ctx->pos, data, n);
+			ctx->pos = (ctx->pos + n) % PANAMA_BLOCK_SIZE;
+			if (!ctx->pos)
+				core->push(&ctx->state, ctx->block, 1);
+		}
+		data += n;
+		len -= n;
+	}
+}
+
+void __panama_hash_final(const struct panama_core *core, struct panama_ctx *ctx,
+			 u8 digest[PANAMA_DIGEST_SIZE])
+{
+	static const u8 padding[PANAMA_BLOCK_SIZE] = { 1 };
+
+	__panama_hash_update(core, ctx, padding, PANAMA_BLOCK_SIZE - ctx->pos);
+	core->pull(&ctx->state, NULL, NULL, BLANK_PULLS);
+	pull_key_stream(core, ctx, digest);
+	memzero_explicit(ctx, sizeof(*ctx));
+}
+
+void panama_cipher_init(struct panama_ctx *ctx, const u8 key[PANAMA_KEY_SIZE],
+			const u8 iv[PANAMA_IV_SIZE])
+{
+	__panama_cipher_init(&panama_generic, ctx, key, iv);
+}
+EXPORT_SYMBOL_GPL(panama_cipher_init);
+
+void panama_crypt(struct panama_ctx *ctx, u8 *dst, const u8 *src, size_t len)
+{
+	__panama_crypt(&panama_generic, ctx, dst, src, len);
+}
+EXPORT_SYMBOL_GPL(panama_crypt);
+
+void panama_hash_init(struct panama_ctx *ctx)
+{
+	memset(ctx, 0, sizeof(*ctx));
+}
+EXPORT_SYMBOL_GPL(panama_hash_init);
+
+void panama_hash_update(struct panama_ctx *ctx, const u8 *data, size_t len)
+{
+	__panama_hash_update(&panama_generic, ctx, data, len);
+}
+EXPORT_SYMBOL_GPL(panama_hash_update);
+
+void panama_hash_final(struct panama_ctx *ctx, u8 digest[PANAMA_DIGEST_SIZE])
+{
+	__panama_hash_final(&panama_generic, ctx, digest);
+}
+EXPORT_SYMBOL_GPL(panama_hash_final);

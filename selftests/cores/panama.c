@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* PANAMA's cores and library functions. */
+#include "harness.h"
+#include "selftests/load/panama.c"
+
+#ifdef __x86_64__
+#include "arch/x86/panama.h"
+#endif
+
+#define MAX_LEN 3000
+
+static const struct panama_core *core;
+static const char *core_name;
+
+static void try_core(void (*check)(void), const char *name, bool usable,
+		     const struct panama_core *candidate)
+{
+	core = candidate;
+	core_name = name;
+	if (announce(name, usable))
+		check();
+}
+
+static void for_each_core(void (*check)(void))
+{
+	try_core(check, "panama-generic", true, &panama_generic);
+#ifdef __x86_64__
+	try_core(check, "panama-avx2", __builtin_cpu_supports("avx2"),
+		 &(struct panama_core){ panama_push_avx2, panama_pull_avx2 });
+	try_core(check, "panama-avx512", __builtin_cpu_supports("avx512vl"),
+		 &(struct panama_core){ panama_push_avx512, panama_pull_avx512 });
+#endif
+}
+
+static void vectors(void)
+{
+	CHECK(!panama_selftest(core));
+}
+
+void check_vectors(void)
+{
+	for_each_core(vectors);
+}
+
+/* The generic core takes over at random, as it does when the FPU is unusable. */
+static const struct panama_core *either_core(void)
+{
+	return random_below(4) ? core : &panama_generic;
+}
+
+static u8 *guarded_random(unsigned int slot, size_t len)
+{
+	u8 *buf = guarded(slot, len);
+
+	random_bytes(buf, len);
+	return buf;
+}
+
+/* In any pieces, in place or not, a core gives what one call of the library gives. */
+static void compare_with_library(size_t len)
+{
+	const u8 *key = guarded_random(0, PANAMA_KEY_SIZE + PANAMA_IV_SIZE);
+	struct panama_ctx *state = (void *)guarded(1, sizeof(*state));
+	u8 *src = guarded_random(2, len), *dst = random_below(2) ? src : guarded(3, len);
+	u8 expected[MAX_LEN], digest[PANAMA_DIGEST_SIZE];
+
+	panama_hash_init(state);
+	panama_hash_update(state, src, len);
+	panama_hash_final(state, expected);
+	panama_hash_init(state);
+	for (size_t done = 0, n; done < len; done += n) {
+		n = random_below(len - done + 1);
+		__panama_hash_update(either_core(), state, src + done, n);
+	}
+	__panama_hash_final(core, state, digest);
+	CHECK(!memcmp(digest, expected, sizeof(digest)));
+	CHECK(!memcmp(state, &(struct panama_ctx){}, sizeof(*state)));
+
+	panama_cipher_init(state, key, key + PANAMA_KEY_SIZE);
+	panama_crypt(state, expected, src, len);
+	__panama_cipher_init(core, state, key, key + PANAMA_KEY_SIZE);
+	for (size_t done = 0, n; done < len; done += n) {
+		n = random_below(len - done + 1);
+		__panama_crypt(either_core(), state, dst + done, src + done, n);
+	}
+	CHECK(!memcmp(dst, expected, len));
+}
+
+static void properties(void)
+{
+	for (size_t len = 0; len <= 300; len++) {
+		compare_with_library(len);
+		compare_with_library(random_below(MAX_LEN));
+	}
+}
+
+void check_properties(void)
+{
+	for_each_core(properties);
+}
+
+#define SECRET_SIZE (PANAMA_KEY_SIZE + PANAMA_IV_SIZE + 150)
+
+/* The secret is a key, an IV and a message, which is encrypted; all of it is hashed. */
+static void use_secret(const u8 *secret)
+{
+	u8 out[SECRET_SIZE - PANAMA_KEY_SIZE - PANAMA_IV_SIZE];
+
+	__panama_cipher_init(core, &ctx, secret, secret + PANAMA_KEY_SIZE);
+	__panama_crypt(core, &ctx, out, secret + SECRET_SIZE - sizeof(out), sizeof(out));
+	panama_hash_init(&ctx);
+	__panama_hash_update(core, &ctx, secret, SECRET_SIZE);
+	__panama_hash_final(core, &ctx, out);
+}
+
+static void taint(void)
+{
+	u8 *secret = guarded_random(0, SECRET_SIZE);
+
+	mark_secret(secret, SECRET_SIZE);
+	use_secret(secret);
+}
+
+void check_taint(void)
+{
+	for_each_core(taint);
+}
+
+static void timing(void)
+{
+	time_classes(core_name, use_secret, SECRET_SIZE);
+}
+
+void check_timing(void)
+{
+	for_each_core(timing);
+}

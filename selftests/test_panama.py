@@ -1,0 +1,216 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""panama.ko through the kernel's crypto API, and the model that it is compared with."""
+
+import errno
+import json
+import os
+import random
+import struct
+from dataclasses import replace
+from functools import cache
+from itertools import product
+from pathlib import Path
+
+import pytest
+
+from selftests.kernel_api import CONTEXTS, FILL, Hash, Layout, Skcipher, drivers, run
+from selftests.reference.panama import panama_crypt, panama_hash
+from selftests.vectors.panama import TEXT
+
+POOL = random.Random(1).randbytes(200_000)
+KEY, IV = POOL[-32:], POOL[-64:-32]
+CORES = {"generic": None, "avx2": "avx2", "avx512": "avx512vl"}
+#: The others have no room for a hash's state, and 6.1 none for a cipher's.
+HAS_HASH = ("6.12", "uml", "debug", "bochs")
+EVERY_KERNEL = ("6.1", "7.3", *HAS_HASH)
+
+digest = cache(panama_hash)
+
+
+@cache
+def ciphertext():
+    return panama_crypt(KEY, IV, POOL)
+
+
+def usable_cores(guest):
+    flags = guest.sh("cat /proc/cpuinfo").split()
+    return [core for core, flag in CORES.items() if flag is None or flag in flags]
+
+
+@pytest.fixture(params=CORES)
+def core(request, guest):
+    if request.param not in usable_cores(guest):
+        pytest.skip(f"this CPU cannot run {request.param}")
+    return request.param
+
+
+def random_layout(rng, size):
+    cuts = [rng.randint(0, size) for _ in range(rng.randrange(5))]
+    return Layout(cuts, [rng.choice((0, 1, 4095, rng.randrange(4096))) for _ in range(3)])
+
+
+def random_sizes():
+    rng = random.Random(2)
+    return [rng.randrange(5000) for _ in range(24)] + [20_000, len(POOL)]
+
+
+def check(guest, requests, model):
+    results = run(guest, requests, pool=POOL)
+    if results[0].stage == "unsupported":
+        pytest.skip("this kernel cannot run such a request")
+    for request, result in zip(requests, results, strict=True):
+        assert result.driver == request.name
+        assert result.output == model(request.data), (request, len(request.data))
+
+
+def encrypted(prefix):
+    return ciphertext()[: len(prefix)]
+
+
+def test_model_against_outside_vectors():
+    if "OUTSIDE_VECTORS" not in os.environ:
+        pytest.skip("OUTSIDE_VECTORS is not set")
+    file = json.loads(Path(os.environ["OUTSIDE_VECTORS"], "panama_outside.json").read_text())
+    hashes, streams = (
+        [vector for vector in file[kind] + file[f"published_{kind}"] if vector["order"] == "le"]
+        for kind in ("hash", "stream")
+    )
+    assert hashes and streams
+    for vector in hashes:
+        message = bytes.fromhex(vector["message"]) * vector.get("repeat", 1)
+        assert panama_hash(message).hex() == vector["digest"]
+    for vector in streams:
+        arguments = (bytes.fromhex(vector[field]) for field in ("key", "iv", "plaintext"))
+        assert panama_crypt(*arguments).hex() == vector["ciphertext"]
+
+
+@pytest.mark.kernels(*EVERY_KERNEL)
+def test_cipher_at_every_length(guest, core):
+    requests = [
+        Skcipher(f"panama-{core}", KEY, POOL[:size], iv=IV, decrypt=size % 3 == 0, dst=dst)
+        for size, dst in product(range(301), (None, Layout()))
+    ]
+    check(guest, requests, encrypted)
+
+
+@pytest.mark.kernels(*HAS_HASH)
+def test_hash_at_every_length(guest, core):
+    check(guest, [Hash(f"panamahash-{core}", data=POOL[:size]) for size in range(301)], digest)
+
+
+@pytest.mark.kernels(*EVERY_KERNEL)
+@pytest.mark.parametrize("context", CONTEXTS)
+def test_cipher_at_random_lengths_and_splits(guest, core, context):
+    rng = random.Random(3)
+    requests = []
+    for size, carry in product(random_sizes(), ("flag", "export")):
+        request = Skcipher(f"panama-{core}", KEY, POOL[:size], iv=IV, context=context)
+        if guest.kernel != "6.1":
+            request = replace(request, splits=random_layout(rng, size).cuts, carry=carry)
+        dst = rng.choice((None, random_layout(rng, size)))
+        requests += [replace(request, src=random_layout(rng, size), dst=dst)]
+    check(guest, requests, encrypted)
+
+
+@pytest.mark.kernels(*HAS_HASH)
+@pytest.mark.parametrize("context", CONTEXTS)
+def test_hash_at_random_lengths_and_splits(guest, core, context):
+    rng = random.Random(4)
+    requests = [
+        Hash(
+            f"panamahash-{core}",
+            data=POOL[:size],
+            src=random_layout(rng, size),
+            context=context,
+            splits=random_layout(rng, size).cuts,
+            export=export,
+            finup=rng.random() < 0.5,
+        )
+        for size, export in product(random_sizes(), (False, True))
+    ]
+    check(guest, requests, digest)
+
+
+def test_keys_and_ivs(guest):
+    rng = random.Random(5)
+    pairs = [*product((bytes(32), b"\xff" * 32, rng.randbytes(32)), repeat=2)]
+    results = run(guest, [Skcipher("panama", key, POOL[:99], iv=iv) for key, iv in pairs])
+    assert [result.output for result in results] == [panama_crypt(*p, POOL[:99]) for p in pairs]
+
+
+def test_threads_share_a_tfm(guest, core):
+    request = Skcipher(f"panama-{core}", KEY, POOL[:20_000], iv=IV, threads=4, rounds=10)
+    check(guest, [request], encrypted)
+
+
+def test_bad_keys(guest):
+    keys = [bytes(size) for size in (0, 1, 16, 31, 33, 64)]
+    *wrong, missing = run(guest, [Skcipher("panama", key, iv=IV) for key in [*keys, None]])
+    assert {(result.stage, result.errno) for result in wrong} == {("setkey", errno.EINVAL)}
+    assert missing.errno == errno.ENOKEY
+
+
+def test_passing_on_the_iv_alone_is_refused(guest, core):
+    request = Skcipher(f"panama-{core}", KEY, POOL[:200], iv=IV, dst=Layout())
+    splits = (0, 1, 32, 100)
+    results = run(guest, [replace(request, splits=[split]) for split in splits])
+    for split, result in zip(splits, results, strict=True):
+        assert (result.errno, result.steps) == (errno.EINVAL, 1)
+        assert result.destination == ciphertext()[:split] + FILL * (200 - split)
+
+
+def test_each_tfm_has_its_own_marker(guest):
+    request = Skcipher("panama", KEY, iv=IV)
+    (first, again), (other,) = run(guest, [request] * 2), run(guest, [request])
+    assert first.iv == again.iv
+    assert len({IV, first.iv, other.iv}) == 3
+
+
+@pytest.mark.kernels(*EVERY_KERNEL)
+def test_loads_on_demand(guest):
+    guest.sh("! test -d /sys/module/panama || rmmod panama")
+    seen = len(guest.log)
+    cipher, hashed = run(guest, [Skcipher("panama", KEY, iv=IV), Hash("panamahash")])
+    found = drivers(guest, "panama")
+    assert cipher.driver == found[0].driver != "panama-generic" or len(found) == 1
+    assert {entry.driver for entry in found} == {f"panama-{core}" for core in usable_cores(guest)}
+    if guest.kernel in HAS_HASH:
+        assert hashed.output == digest(b"")
+        assert len(drivers(guest, "panamahash")) == len(found)
+    else:
+        assert (hashed.stage, hashed.errno) == ("alloc", errno.ENOENT)
+    assert guest.log[seen:].count("no panamahash") == (guest.kernel not in HAS_HASH)
+
+
+def load_corrupted(guest, original):
+    """Load panama.ko with one bit flipped in the bytes given, and return the log."""
+    module = guest.run('cat "$(modinfo -n panama)"').stdout
+    assert module.count(original) == 1
+    guest.put("/tmp/panama.ko", module.replace(original, bytes([original[0] ^ 1]) + original[1:]))
+    guest.sh("modprobe panama && rmmod panama")
+    seen = len(guest.log)
+    return guest.run("insmod /tmp/panama.ko", check=False).returncode, guest.log[seen:]
+
+
+@pytest.mark.kernels("uml", "6.12")
+@pytest.mark.parametrize("part", ["hash", "cipher"])
+def test_a_wrong_vector_fails_the_load(guest, part):
+    message = TEXT if part == "hash" else panama_crypt(TEXT[:32], TEXT[32:64], TEXT)
+    status, log = load_corrupted(guest, panama_hash(message))
+    assert status
+    assert f"not registering the generic drivers: the {part} failed its self-test" in log
+    assert drivers(guest, "panama") == drivers(guest, "panamahash") == []
+
+
+@pytest.mark.kernels("uml", "6.12")
+def test_a_wrong_core_is_left_out(guest):
+    if "avx2" not in usable_cores(guest):
+        pytest.skip("this CPU cannot run avx2")
+    rotations = [i * (i + 1) // 2 % 32 for i in (5 * j % 17 for j in (1, 2, 3, 4, 9, 10, 11, 12))]
+    status, log = load_corrupted(guest, struct.pack("<8I", *rotations))
+    left = {entry.driver for name in ("panama", "panamahash") for entry in drivers(guest, name)}
+    guest.sh("rmmod panama")
+    assert not status
+    assert "not registering the avx2 drivers" in log
+    assert {"panama-generic", "panamahash-generic"} <= left
+    assert not {"panama-avx2", "panamahash-avx2"} & left
