@@ -37,8 +37,9 @@ def uml(parts: Parts) -> list[str | Path]:
 
 
 def qemu(parts: Parts) -> list[str | Path]:
+    """Without VAES, whose upper lane QEMU 7.2 gets wrong."""
     command: list[str | Path] = [
-        *"qemu-system-x86_64 -accel tcg -cpu max -smp 2 -nodefaults -nic none".split(),
+        *"qemu-system-x86_64 -accel tcg -cpu max,-vaes -smp 2 -nodefaults -nic none".split(),
         *("-display", "none", "-no-reboot", "-m", str(MEMORY_MB)),
         *("-kernel", parts.kernel.directory / "vmlinux"),
         *("-initrd", images.initramfs(parts.kernel, ["virtio_pci", "virtio_blk"], images.agent())),
