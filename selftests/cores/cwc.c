@@ -195,15 +195,15 @@ static void x86_run(const u8 *secret)
 
 void check_vectors(void)
 {
-	announce("cwc-hash-generic", true);
-	generic_vectors();
+	if (announce("cwc-hash-generic", true))
+		generic_vectors();
 	for_each_x86_core(x86_vectors());
 }
 
 void check_properties(void)
 {
-	announce("cwc-hash-generic", true);
-	generic_properties();
+	if (announce("cwc-hash-generic", true))
+		generic_properties();
 	for_each_x86_core(x86_properties());
 }
 
@@ -213,14 +213,14 @@ void check_taint(void)
 
 	random_bytes(secret, sizeof(secret));
 	mark_secret(secret, sizeof(secret));
-	announce("cwc-hash-generic", true);
-	generic_run(secret);
+	if (announce("cwc-hash-generic", true))
+		generic_run(secret);
 	for_each_x86_core(x86_run(secret));
 }
 
 void check_timing(void)
 {
-	announce("cwc-hash-generic", true);
-	time_classes("cwc-hash-generic", generic_run, 16 + PACKET);
+	if (announce("cwc-hash-generic", true))
+		time_classes("cwc-hash-generic", generic_run, 16 + PACKET);
 	for_each_x86_core(time_classes(cwc_isa_names[isa], x86_run, 16 + PACKET));
 }

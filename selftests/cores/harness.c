@@ -26,6 +26,7 @@ void fail(const char *file, int line, const char *what)
 
 bool announce(const char *core, bool usable)
 {
+	usable = usable && strstr(core, getenv("ONLY") ?: "");
 	printf("%s %s\n", usable ? "ran" : "skipped", core);
 	fflush(stdout);
 	return usable;

@@ -21,7 +21,10 @@ void check_timing(void);
 #define CHECK(condition) ((condition) ? (void)0 : fail(__FILE__, __LINE__, #condition))
 void fail(const char *file, int line, const char *what) __attribute__((noreturn));
 
-/* Prints "ran NAME" or "skipped NAME" for the test report, and returns @usable. */
+/*
+ * Returns whether to run a core: if it is @usable, and its name has $ONLY in it.
+ * Prints "ran NAME" or "skipped NAME" for the test report.
+ */
 bool announce(const char *core, bool usable);
 
 void random_bytes(void *buf, size_t len);

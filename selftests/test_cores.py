@@ -1,0 +1,85 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The programs of selftests/cores: under sanitizers and Valgrind, and on other machines."""
+
+import functools
+import re
+import subprocess
+import sys
+
+import pytest
+
+from tools.guest.cache import CHECKOUT, locked, run
+
+PROGRAMS = sorted({file.stem for file in CHECKOUT.glob("selftests/cores/*.c")} - {"harness"})
+GENERATED = {
+    header.relative_to(CHECKOUT).as_posix(): match[1]
+    for header in sorted(CHECKOUT.glob("selftests/*/*.h"))
+    if (match := re.search(r"python3 -m ([\w.]*\w)", header.read_text()[:400]))
+}
+
+# Each build's compiler, flags and emulator.
+BUILDS = {
+    "native": ("gcc", "", []),
+    "sanitized": ("gcc", "-O1 -fsanitize=address,undefined -fno-sanitize-recover=all", []),
+    "i386": ("i686-linux-gnu-gcc", "-static", ["qemu-i386"]),
+    "s390x": ("s390x-linux-gnu-gcc", "-static", ["qemu-s390x"]),
+}
+VALGRIND = ["valgrind", "--quiet", "--error-exitcode=99"]
+
+
+@functools.cache
+def command(build, program):
+    compiler, flags, emulator = BUILDS[build]
+    directory = CHECKOUT / "build/cores" / build
+    variables = [f"O={directory}", f"CC={compiler}", f"EXTRA_CFLAGS={flags}"]
+    with locked(directory):
+        run("make", "-f", "tools/userspace/Makefile", *variables, directory / program, cwd=CHECKOUT)
+    return [*emulator, directory / program]
+
+
+def cores_run(*arguments):
+    """Run a program, and return the cores that it had to skip."""
+    output = run(*arguments)
+    assert re.search("^ran .*generic", output, re.M)
+    return re.findall(r"^skipped (\S+)", output, re.M)
+
+
+@pytest.mark.parametrize("header", GENERATED)
+def test_generated_vectors_are_current(header):
+    generated = run(sys.executable, "-m", GENERATED[header], cwd=CHECKOUT)
+    assert (CHECKOUT / header).read_text() == generated
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+@pytest.mark.parametrize("check", ["vectors", "properties"])
+@pytest.mark.parametrize("build", ["sanitized", "i386", "s390x"])
+def test_cores(build, check, program):
+    cores_run(*command(build, program), check)
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_this_cpu_runs_every_core(program):
+    skipped = cores_run(*command("native", program), "vectors")
+    if skipped:
+        pytest.skip(f"this CPU cannot run {', '.join(skipped)}")
+
+
+@pytest.mark.kernels("bochs")
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_avx512_cores_in_bochs(guest, program):
+    guest.put(f"/tmp/{program}", command("native", program)[0].read_bytes())
+    for check in ("vectors", "properties"):
+        assert re.search("^ran .*avx512", guest.sh(f"ONLY=avx512 /tmp/{program} {check}"), re.M)
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_no_branch_or_index_depends_on_a_secret(program):
+    """Valgrind knows AVX2, but not VAES, VPCLMULQDQ or AVX-512."""
+    cores_run(*VALGRIND, *command("native", program), "taint")
+
+
+def test_valgrind_catches_a_planted_leak():
+    arguments = [*VALGRIND, *command("native", PROGRAMS[0]), "leak-taint"]
+    result = subprocess.run(arguments, capture_output=True, text=True)
+    assert result.returncode == 99
+    assert "planted_leak" in result.stderr

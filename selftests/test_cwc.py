@@ -1,0 +1,245 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Every CWC driver and template against the reference model, through the crypto API."""
+
+import errno
+import functools
+import random
+from dataclasses import replace
+from fractions import Fraction
+
+import pytest
+
+from selftests.ipsec.drivers import X86_DRIVERS, supported_drivers
+from selftests.kernel_api import CONTEXTS, FILL, Aead, Layout, drivers, run
+from selftests.outside import outside_vectors
+from selftests.reference.cwc import Cwc, CwcEsp, P, cwc_hash, xor
+from tools.guest import KERNELS
+
+POOL = random.Random(1).randbytes(2**20 + 2048)
+KEY_SIZES = (16, 24, 32)
+CUTS = (1, 11, 13)
+TEMPLATES = ("template", "camellia", "async")
+
+# Bochs is slow, and only there for the driver that nothing else here may be able to run.
+AVX512 = "cwc-aes-vaes-avx512"
+pytestmark = pytest.mark.kernels(*(set(KERNELS) - {"uml-bochs"}))
+
+
+def pytest_generate_tests(metafunc):
+    if "driver" in metafunc.fixturenames:
+        x86 = [name.removeprefix("cwcesp-") for name in X86_DRIVERS]
+        metafunc.parametrize("driver", [*x86, *TEMPLATES], indirect=True)
+
+
+@functools.cache
+def usable(guest):
+    """Map each driver that the guest can run to its name in the API."""
+    guest.run("modprobe cwc")
+    aes = drivers(guest, "aes")[-1].driver
+    names = {name.removeprefix("cwcesp-") for name in supported_drivers(guest)}
+    return {name: name for name in names} | {
+        "template": f"cwc_base(ctr({aes}),{aes})",
+        "camellia": "cwc(camellia)",
+        "async": f"cwc_base(cryptd(ctr({aes})),{aes})",
+    }
+
+
+@pytest.fixture
+def driver(request, guest):
+    if guest.kernel == "bochs" and request.param != AVX512:
+        pytest.skip("faster guests run this driver")
+    if request.param not in usable(guest):
+        pytest.skip(f"this CPU cannot run {request.param}")
+    if request.param == "async" and guest.run("modprobe cryptd", check=False).returncode:
+        pytest.skip("this kernel has no cryptd")
+    return usable(guest)[request.param]
+
+
+def plain(driver, size, key_size=16, assoc_size=None, **options):
+    assoc_size = size % 41 if assoc_size is None else assoc_size
+    key, nonce = POOL[-key_size:], POOL[size : size + 11]
+    return Aead(driver, key, POOL[:size], iv=nonce, assoc=POOL[7 : 7 + assoc_size], **options)
+
+
+def esp(driver, size, key_size=16, **options):
+    """Odd sizes have ESN."""
+    name = f"cwcesp({driver})" if "(" in driver else f"cwcesp-{driver}"
+    key, iv = POOL[-key_size - 3 :], POOL[size : size + 8]
+    return Aead(name, key, POOL[:size], iv=iv, assoc=POOL[: 8 + size % 2 * 4] + iv, **options)
+
+
+@functools.cache
+def model(cipher, key, iv, assoc, data):
+    if len(iv) == 8:
+        return CwcEsp(key, cipher).encrypt(iv, assoc[:-8], data)
+    return Cwc(key, cipher).encrypt(iv, assoc, data)
+
+
+def cipher_of(name):
+    return "camellia" if "camellia" in name else "aes"
+
+
+def sealed(request):
+    full = model(cipher_of(request.name), request.key, request.iv, request.assoc, request.data)
+    return full[: len(request.data) + request.tag_size]
+
+
+def opening(request):
+    return replace(request, data=sealed(request), decrypt=True)
+
+
+def checked_run(guest, requests):
+    results = run(guest, requests, pool=POOL[: max(len(each.data) for each in requests)])
+    if results[0].stage == "unsupported":
+        pytest.skip(f"this kernel has no {requests[0].context} context")
+    return results
+
+
+def check(guest, requests):
+    """Each request encrypts to the model's result, which decrypts to the request's data."""
+    both = [each for request in requests for each in (request, opening(request))]
+    expected = [each for request in requests for each in (sealed(request), request.data)]
+    results = checked_run(guest, both)
+    for request, result, output in zip(both, results, expected, strict=True):
+        assert result.output == output, (request, len(request.data), result.errno, result.stage)
+    return results
+
+
+def test_every_length(guest, driver):
+    requests = [plain(driver, n, KEY_SIZES[n // 7 % 3], checksum=True) for n in range(2049)]
+    if guest.kernel in ("uml", "bochs"):
+        requests += [esp(driver, n, KEY_SIZES[n // 5 % 3], checksum=True) for n in range(2049)]
+    elif "(" in driver:
+        requests = requests[:200]
+    check(guest, sorted(requests, key=lambda request: (request.name, request.key)))
+
+
+def test_random_lengths(guest, driver):
+    rng = random.Random(2)
+    most = 20 if guest.kernel == "uml" else 15
+    sizes = [int(2 ** rng.uniform(11, most)) for _ in range(12)]
+    requests = [plain(driver, n, rng.choice(KEY_SIZES), rng.randrange(n)) for n in sizes]
+    check(guest, [*requests, plain(driver, 2**20, checksum=True)])
+
+
+def test_every_tag_length(guest, driver):
+    check(guest, [plain(driver, 50, tag_size=size) for size in range(4, 17)])
+    check(guest, [esp(driver, 51, k, tag_size=size) for k in KEY_SIZES for size in (8, 12, 16)])
+
+
+def test_empty_message_or_associated_data(guest, driver):
+    for dst in (None, Layout()):
+        requests = [plain(driver, n, assoc_size=a, dst=dst) for n in (0, 20) for a in (0, 8, 20)]
+        check(guest, [*requests, esp(driver, 0, dst=dst)])
+
+
+def test_all_ones_into_the_hash(guest, driver):
+    requests = []
+    for size in (191, 192, 768, 769, 4000, 8191):
+        request = plain(driver, size, KEY_SIZES[size % 3])
+        stream = Cwc(request.key, cipher_of(driver)).stream(request.iv, 1, size)
+        requests.append(replace(request, data=xor(b"\xff" * size, stream), assoc=b"\xff" * size))
+        assert sealed(requests[-1])[:size] == b"\xff" * size
+    check(guest, requests)
+
+
+def assoc_hashing_to(hash_key, result):
+    """Find two pieces (a, b) with a K^2 + b K + lengths = result: a close lattice point."""
+    target = (result - 24 * 2**64) * pow(hash_key, -1, P) % P  # a K + b
+    u, v = (1, -hash_key), (0, P)
+    while True:
+        steps = round(Fraction(u[0] * v[0] + u[1] * v[1], u[0] ** 2 + u[1] ** 2))
+        v = (v[0] - steps * u[0], v[1] - steps * u[1])
+        if v[0] ** 2 + v[1] ** 2 >= u[0] ** 2 + u[1] ** 2:
+            break
+        u, v = v, u
+    x, y, determinant = 2**95, 2**95 - target, u[0] * v[1] - u[1] * v[0]
+    i, j = (x * v[1] - y * v[0]) // determinant, (u[0] * y - u[1] * x) // determinant
+    return (i * u[0] + j * v[0]).to_bytes(12) + (target + i * u[1] + j * v[1]).to_bytes(12)
+
+
+def test_hash_at_the_edges_of_the_reduction(guest, driver):
+    request = plain(driver, 0)
+    hash_key = Cwc(request.key, cipher_of(driver)).hash_key
+    requests = []
+    for result in (0, 1, P - 1, 24 * 2**64 - 1, 24 * 2**64):
+        requests.append(replace(request, assoc=assoc_hashing_to(hash_key, result)))
+        assert cwc_hash(hash_key, requests[-1].assoc, b"") == result
+    check(guest, requests)
+
+
+def test_outside_vectors(guest, driver):
+    if cipher_of(driver) != "aes":
+        pytest.skip("the outside vectors are for AES")
+    files = (outside_vectors(f"cwc_{name}.json") for name in ("published", "hash_zero_edge"))
+    vectors = [{k: bytes.fromhex(v) for k, v in x.items()} for f in files for x in f["vectors"]]
+    requests = [
+        Aead(driver, v["key"], v["plaintext"], iv=v["nonce"], assoc=v["aad"]) for v in vectors
+    ]
+    for vector, result in zip(vectors, run(guest, requests), strict=True):
+        assert result.output == vector["ciphertext"] + vector["tag"]
+
+
+def layouts(rng, end):
+    """The cuts that have broken other AEADs, some inside the tag, then random ones."""
+    yield Layout(offsets=(4095,))
+    yield from (Layout((cut,)) for cut in CUTS)
+    yield Layout((*CUTS, end - 15, end - 9, end - 1))
+    yield Layout(range(1, min(end, 70)), (1, 4095))
+    for _ in range(4):
+        cuts = rng.sample(range(1, end), 6)
+        yield Layout(cuts, [rng.randrange(4096) for _ in cuts])
+
+
+@pytest.mark.parametrize("context", CONTEXTS)
+def test_scatterlists(guest, driver, context):
+    rng = random.Random(3)
+    requests = []
+    for make, size in [(plain, 40), (plain, 1420), (esp, 41), (esp, 1420), (esp, 8900)]:
+        request = make(driver, size, rng.choice(KEY_SIZES), context=context)
+        end = len(request.assoc) + size + 16
+        shapes = list(layouts(rng, end))
+        requests += [replace(request, src=src) for src in shapes]
+        requests += [replace(request, src=src, dst=rng.choice(shapes)) for src in shapes]
+    check(guest, requests)
+
+
+@pytest.mark.parametrize("context", CONTEXTS)
+def test_forgery_leaves_no_plaintext(guest, driver, context):
+    def flip(data, at):
+        return data[:at] + bytes([data[at] ^ 1 << at % 8]) + data[at + 1 :]
+
+    forged = []
+    for request in (plain(driver, 100, tag_size=4), esp(driver, 1421), plain(driver, 5000)):
+        good = replace(opening(request), context=context)
+        last = len(good.data) - 1
+        forged += [replace(good, data=flip(good.data, at)) for at in (0, 99, last - 3, last)]
+        forged += [replace(good, assoc=flip(good.assoc, 7)), replace(good, iv=flip(good.iv, 0))]
+        forged.append(replace(good, data=good.data[1:]))
+    forged += [replace(each, src=Layout(CUTS)) for each in forged]
+    forged += [replace(each, dst=Layout()) for each in forged]
+
+    for request, result in zip(forged, checked_run(guest, forged), strict=True):
+        assert (result.errno, result.stage) == (errno.EBADMSG, "operation")
+        text = result.destination[len(request.assoc) :]
+        assert text == (FILL * len(text) if request.dst else request.data)
+
+
+def test_bad_lengths(guest, driver):
+    good, good_esp = plain(driver, 20), esp(driver, 20)
+    stages = {
+        "setkey": [replace(good, key=POOL[:n]) for n in (0, 15, 17, 19, 33, 64)]
+        + [replace(good_esp, key=POOL[:n]) for n in (0, 2, 3, 16, 20, 24, 32, 36)],
+        "setauthsize": [replace(good, tag_size=n) for n in (0, 1, 3, 17)]
+        + [replace(good_esp, tag_size=n) for n in (0, 4, 10, 15, 17)],
+        "operation": [replace(each, data=POOL[:15], decrypt=True) for each in (good, good_esp)]
+        + [replace(good_esp, assoc=POOL[:n]) for n in (0, 8, 12, 17, 24)],
+    }
+    for stage, requests in stages.items():
+        outcomes = [(result.errno, result.stage) for result in run(guest, requests)]
+        assert outcomes == [(errno.EINVAL, stage)] * len(requests)
+
+
+def test_threads_share_a_key(guest, driver):
+    results = check(guest, [esp(driver, 1420, threads=4, rounds=20)])
+    assert all(result.queued == ("cryptd" in driver) for result in results)

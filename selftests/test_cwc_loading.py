@@ -1,0 +1,82 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""How cwc.ko loads, which driver a name finds, and what a failed self-test does."""
+
+import errno
+
+import pytest
+
+from selftests.ipsec.drivers import best_driver, supported_drivers
+from selftests.kernel_api import Aead, drivers, run
+from tools.guest import Guest
+from tools.guest.cache import CHECKOUT
+
+UNLOAD = "for module in hash127 cwc; do test ! -e /sys/module/$module || rmmod $module; done"
+
+
+def driver_for(guest, name):
+    salt = 3 * name.startswith("cwcesp")
+    (result,) = run(guest, [Aead(name, bytes(16 + salt), iv=bytes(11 - salt), assoc=bytes(16))])
+    assert result.errno == 0
+    return result.driver
+
+
+@pytest.mark.kernels("uml", "6.1", "6.12", "7.3", "bochs")
+@pytest.mark.parametrize("first", ["true", "modprobe cwc"])
+def test_name_finds_the_best_driver(guest, first):
+    best = best_driver(guest)
+    for name, expected in [("cwcesp(cwc(aes))", best), ("cwc(aes)", best.removeprefix("cwcesp-"))]:
+        guest.run(f"{UNLOAD}; {first}")
+        assert driver_for(guest, name) == expected
+
+    registered = {each.driver for each in drivers(guest, "cwcesp(cwc(aes))")}
+    assert {name for name in registered if "(" not in name} == set(supported_drivers(guest))
+
+
+@pytest.mark.parametrize("name", ["cwc-aes-aesni", "cwcesp-cwc-aes-aesni", "cwcesp(cwc(camellia))"])
+def test_other_names_load_the_module(guest, name):
+    guest.run(UNLOAD)
+    assert driver_for(guest, name).startswith(name[:7])
+
+
+def test_templates_refuse_the_wrong_parts(guest):
+    guest.run("modprobe cwc")
+    aes = drivers(guest, "aes")[-1].driver
+    names = [
+        "cwc(cipher_null)",
+        "cwc(nothing)",
+        "cwcesp(gcm(aes))",
+        f"cwc_base(cbc({aes}),{aes})",
+        f"cwc_base(ctr(camellia-generic),{aes})",
+        f"cwc_base(ctr({aes}))",
+    ]
+    for result in run(guest, [Aead(name, None) for name in names]):
+        assert result.stage == "alloc"
+        assert result.errno in (errno.ENOENT, errno.EINVAL)
+
+
+def broken(path, old, new):
+    source = (CHECKOUT / path).read_text()
+    assert old in source
+    return {path: source.replace(old, new, 1).encode()}
+
+
+@pytest.mark.kernels("uml")
+def test_corrupt_vector_fails_the_load(kernel):
+    edits = broken("selftests/load/cwc-vectors.h", "{ 24, 12, 0, ", "{ 32, 12, 0, ")
+    with Guest(kernel, edits=edits) as guest:
+        assert guest.run("modprobe cwc", check=False).returncode
+        assert "cwc: cwc-aes-aesni failed its self-test" in guest.log
+        assert "aes-generic) failed its self-test and is not registered: vector 1:" in guest.log
+        assert "cwc" not in guest.sh("cat /proc/crypto /proc/modules")
+
+
+@pytest.mark.kernels("uml")
+def test_faulty_driver_is_not_registered(kernel):
+    edits = broken("arch/x86/cwc-key.c", "x.hi >> 31", "x.hi >> 32")
+    with Guest(kernel, edits=edits) as guest:
+        guest.run("modprobe cwc")
+        assert "cwc: cwc-aes-aesni-avx failed its self-test and is not registered" in guest.log
+        assert "wrong tag" in guest.log
+        registered = [each.driver for each in drivers(guest, "cwc(aes)")]
+        assert "cwc-aes-aesni" in registered
+        assert not [name for name in registered if name.endswith(("avx", "avx2"))]
