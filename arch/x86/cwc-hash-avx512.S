@@ -85,7 +85,14 @@
 
 // Interpolates into A and B, each of which is below 8 * 2^58 * 2^64.
 .macro	_fold
-	_sum_zmm8
+	_add_pairs V0, V1
+	_add_pairs V2, V3
+	_add_pairs V4, V5
+	_add_pairs V6, V7
+	_add_lanes 0x44, 0xee, V0, V2
+	_add_lanes 0x44, 0xee, V4, V6
+	_add_lanes 0x88, 0xdd, V0, V4
+	vmovdqa64 V0, (%rsp)		// the total of each of V0 to V7
 .irp i, 0,1,2,3,4,5,6,7
 	_mac	8*\i(%rsp), .Lweights+16*\i(%rip), A0, A1, first=(\i==0)
 	_mac	8*\i(%rsp), .Lweights+16*\i+8(%rip), B0, B1, first=(\i==0)

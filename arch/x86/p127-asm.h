@@ -163,18 +163,6 @@
 	adc	$0, A1
 .endm
 
-// Stores the sum of the eight words of each of V0 to V7 at (%rsp), in order.
-.macro	_sum_zmm8
-	_add_pairs V0, V1
-	_add_pairs V2, V3
-	_add_pairs V4, V5
-	_add_pairs V6, V7
-	_add_lanes 0x44, 0xee, V0, V2
-	_add_lanes 0x44, 0xee, V4, V6
-	_add_lanes 0x88, 0xdd, V0, V4
-	vmovdqa64 V0, (%rsp)
-.endm
-
 // \a becomes the sum of two selections from the 16-byte lanes of \a and \b.
 .macro	_add_lanes	select1, select2, a, b
 	vshufi64x2 $\select1, \b, \a, V15

@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+//
+// hash127 with AVX2 and with AVX-512 IFMA.
+
+#include <linux/linkage.h>
+
+#include "p127-asm.h"
+
+// struct hash127_table
+.set	STEP,		0
+.set	BIAS,		16
+.set	STRIDE,		32
+.set	VECTORS,	64
+.set	VECTOR_SIZE,	192
+
+.text
+
+// Adds the eight words at \data(DATA) times the entries at \entry(%rax).
+.macro	_dot_avx2	data, entry
+	vpxor	\data(DATA), V9, V5
+	_dot26	\entry, (%rax), 32
+.endm
+
+// V0 to V5 sum the low and high 52 bits of the products with each limb.  A
+// stride's 64 terms stay below 2^58.
+.macro	_dot_ifma	data, entry
+	vpxor	\data(DATA), %ymm9, %ymm8
+	vpmovzxdq %ymm8, V8
+	vpmadd52luq \entry(%rax), V8, V0
+	vpmadd52huq \entry(%rax), V8, V1
+	vpmadd52luq \entry+64(%rax), V8, V2
+	vpmadd52huq \entry+64(%rax), V8, V3
+	vpmadd52luq \entry+128(%rax), V8, V4
+	vpmadd52huq \entry+128(%rax), V8, V5
+.endm
+
+// A limb's high half has the weight of the next one's low half.  The four sums
+// are at 1, 2^52, 2^104 and 2^156, which is 2^29.
+.macro	_fold_ifma
+	vpaddq	V2, V1, V1
+	vpaddq	V4, V3, V3
+	_add_pairs V0, V1
+	_add_pairs V3, V5
+	_add_lanes 0x44, 0xee, V0, V3
+	vshufi64x2 $0xd8, V0, V0, V0
+	vextracti64x4 $1, V0, %ymm1
+	vpaddq	%ymm1, %ymm0, %ymm0
+	vmovdqa	%ymm0, (%rsp)
+	_mac	$(1<<52), 8(%rsp), A0, A1, 1
+	_mac	$(1<<(104-64)), 16(%rsp), B0, B1, 1
+	_mac	$(1<<29), 24(%rsp), A0, A1
+	add	(%rsp), A0
+	adc	$0, A1
+.endm
+
+.macro	_hash127	vl, dot, fold
+	_set_vl	\vl
+	_p127_enter
+	vpcmpeqd %ymm9, %ymm9, %ymm9
+	vpslld	$31, %ymm9, %ymm9
+
+.Lstride\@:
+.irp i, 0,1,2,3,4,5
+	vpxor	%xmm\i, %xmm\i, %xmm\i
+.endr
+	lea	VECTORS(TABLE), %rax
+	mov	STRIDE(TABLE), %rdx
+	sub	%rdx, LEN
+	add	DATA, %rdx
+.Lwords\@:
+.irp i, 0,1,2,3
+	\dot	32*\i, VECTOR_SIZE*\i
+.endr
+	add	$4*VECTOR_SIZE, %rax
+	sub	$-128, DATA
+	cmp	%rdx, DATA
+	jne	.Lwords\@
+
+	\fold
+	add	BIAS(TABLE), A0
+	adc	$0, A1
+	add	BIAS+8(TABLE), B0
+	adc	$0, B1
+	_p127_horner STEP, (TABLE)
+	test	LEN, LEN
+	jnz	.Lstride\@
+	_p127_leave
+.endm
+
+// struct p127 hash127_*(const struct hash127_table *table, const u8 *words,
+//			 size_t len, struct p127 h);
+//
+// len is a non-zero multiple of the table's stride.
+SYM_FUNC_START(hash127_avx2)
+	_hash127 32, _dot_avx2, _fold26
+SYM_FUNC_END(hash127_avx2)
+
+SYM_FUNC_START(hash127_ifma)
+	_hash127 64, _dot_ifma, _fold_ifma
+SYM_FUNC_END(hash127_ifma)
