@@ -60,10 +60,9 @@
 .Lright0:	_rotations -1,	1, 2, 3, 4,	9, 10, 11, 12
 .Lleft1:	_rotations 1,	5, 6, 7, 8,	13, 14, 15, 16
 .Lright1:	_rotations -1,	5, 6, 7, 8,	13, 14, 15, 16
-.Lstay0:	_words -1, -1, 3, -1,	3, -1, 0, -1
-		_words 2, -1, -1, -1,	-1, -1, -1, 3
-.Lstay1:	_words 0, -1, -1, -1,	-1, -1, -1, 1
-		_words -1, 3, -1, 0,	-1, 0, -1, -1
+/* For G0, then for G1 */
+.Lstay:		_words 0, -1, 3, -1,	3, -1, 0, 1
+		_words 2, 3, -1, 0,	-1, 0, -1, 3
 .Lcross:	_words -1, 1, 2, -1,	-1, -1, -1, 2
 		_words 1, -1, -1, -1,	-1, 1, 2, -1
 .Lraise:	_words 0, 1, 2, 3,	3, 0, 1, 2
@@ -132,13 +131,6 @@
 	vpxor		\with, T0, T0
 .endm
 
-/* \dst = the words of G0 and G1 that the two masks at \masks select */
-.macro _gather masks, dst
-	vpshufb		\masks(%rip), G0, \dst
-	vpshufb		\masks + 32(%rip), G1, T0
-	vpor		T0, \dst, \dst
-.endm
-
 /* rho.  sigma adds the blocks at \l and B16. */
 .macro _rho_avx2 l
 	/*
@@ -176,9 +168,13 @@
 	 *	P1    = p5  p6  -   p8 | -   p14 -   p16
 	 *	CROSS = p13 p10 p15 -  | -   p2  p7  p4
 	 */
-	_gather		.Lcross, CROSS
-	_gather		.Lstay0, P0
-	_gather		.Lstay1, P1
+	vpshufb		.Lcross(%rip), G0, CROSS
+	vpshufb		.Lcross + 32(%rip), G1, T0
+	vpor		T0, CROSS, CROSS
+	vpshufb		.Lstay(%rip), G0, G0
+	vpshufb		.Lstay + 32(%rip), G1, G1
+	vpblendd	$0x81, G1, G0, P0
+	vpblendd	$0x81, G0, G1, P1
 	vpalignr	$12, A1, A2, T2
 	vpandn		T2, T1, T1
 	vpxor		T1, G2, G2
