@@ -12,6 +12,7 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from selftests.kernel_api import CONTEXTS, FILL, Aead, Hash, Layout, Skcipher, drivers, run
+from tools.guest import Guest
 
 POOL = random.Random(1).randbytes(5000)
 KEY, IV, ASSOC = POOL[:16], POOL[16:32], POOL[32:52]
@@ -90,6 +91,13 @@ def test_asynchronous_completion(guest):
     request = replace(CTR, name="cryptd(ctr(aes-generic))", context="softirq")
     (result,) = expect(guest, [(request, ctr(POOL))])
     assert result.queued
+
+
+@pytest.mark.kernels("uml")
+def test_backlog(kernel):
+    with Guest(kernel, arguments=["cryptd.cryptd_max_cpu_qlen=0"]) as guest:
+        (result,) = expect(guest, [(replace(CTR, name="cryptd(ctr(aes-generic))"), ctr(POOL))])
+    assert result.backlogged
 
 
 @pytest.mark.kernels("uml")
