@@ -67,7 +67,7 @@
 		_words 1, -1, -1, -1,	-1, 1, 2, -1
 .Lraise:	_words 0, 1, 2, 3,	3, 0, 1, 2
 .Lnot_one:	.fill 8, 4, ~1
-.Lone:		.long 1, 0, 0, 0
+.Lone:		.long 1
 
 .text
 
@@ -227,6 +227,7 @@
 #define P2_INDICES	%zmm9
 #define P5_INDICES	%zmm10
 #define NEXT2_INDICES	%zmm14
+#define ONE		%xmm15
 
 #define GAMMA	0x2d	/* vpternlogd: a ^ (b | ~c) */
 #define XOR3	0x96
@@ -239,6 +240,7 @@
 	vmovdqa32	.Lp2(%rip), P2_INDICES
 	vmovdqa32	.Lp5(%rip), P5_INDICES
 	vmovdqa32	.Lnext2(%rip), NEXT2_INDICES
+	vmovd		.Lone(%rip), ONE
 .endm
 
 .macro _store_avx512
@@ -279,7 +281,7 @@
 	vpxord		%zmm5, %zmm6, %zmm6
 	vpternlogd	$XOR3, %zmm6, %zmm2, WORDS
 	vpshufd		$3, %xmm5, %xmm3
-	vpternlogd	$XOR3, .Lone(%rip), %xmm5, %xmm1
+	vpternlogd	$XOR3, ONE, %xmm5, %xmm1
 	vpxor		%xmm3, %xmm1, %xmm1
 .endm
 
