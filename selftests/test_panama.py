@@ -2,18 +2,16 @@
 """panama.ko through the kernel's crypto API, and the model that it is compared with."""
 
 import errno
-import json
-import os
 import random
 import struct
 from dataclasses import replace
 from functools import cache
 from itertools import product
-from pathlib import Path
 
 import pytest
 
 from selftests.kernel_api import CONTEXTS, FILL, Hash, Layout, Skcipher, drivers, run
+from selftests.outside import outside_vectors
 from selftests.reference.panama import panama_crypt, panama_hash
 from selftests.vectors.panama import TEXT
 
@@ -68,9 +66,7 @@ def encrypted(prefix):
 
 
 def test_model_against_outside_vectors():
-    if "OUTSIDE_VECTORS" not in os.environ:
-        pytest.skip("OUTSIDE_VECTORS is not set")
-    file = json.loads(Path(os.environ["OUTSIDE_VECTORS"], "panama_outside.json").read_text())
+    file = outside_vectors("panama_outside.json")
     hashes, streams = (
         [vector for vector in file[kind] + file[f"published_{kind}"] if vector["order"] == "le"]
         for kind in ("hash", "stream")
@@ -172,7 +168,8 @@ def test_loads_on_demand(guest):
     seen = len(guest.log)
     cipher, hashed = run(guest, [Skcipher("panama", KEY, iv=IV), Hash("panamahash")])
     found = drivers(guest, "panama")
-    assert cipher.driver == found[0].driver != "panama-generic" or len(found) == 1
+    assert cipher.driver == found[0].driver
+    assert (cipher.driver == "panama-generic") == (len(found) == 1)
     assert {entry.driver for entry in found} == {f"panama-{core}" for core in usable_cores(guest)}
     if guest.kernel in HAS_HASH:
         assert hashed.output == digest(b"")
@@ -180,6 +177,19 @@ def test_loads_on_demand(guest):
     else:
         assert (hashed.stage, hashed.errno) == ("alloc", errno.ENOENT)
     assert guest.log[seen:].count("no panamahash") == (guest.kernel not in HAS_HASH)
+
+
+@pytest.mark.kernels("uml", "6.12")
+def test_xfrm_does_not_offer_panama(guest):
+    guest.sh("modprobe panama")
+    add = "ip xfrm state add src 10.0.0.1 dst 10.0.0.2 spi 1 proto"
+    key = f"0x{KEY.hex()}"
+    for refused, accepted in [
+        (f"esp enc panama {key}", f"esp enc 'cbc(aes)' {key}"),
+        ("ah auth-trunc panamahash '' 128", f"ah auth-trunc 'hmac(sha256)' {key} 128"),
+    ]:
+        assert guest.run(f"{add} {refused}", check=False).returncode
+        guest.sh(f"{add} {accepted} && ip xfrm state flush")
 
 
 def load_corrupted(guest, original):
