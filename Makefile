@@ -15,7 +15,7 @@ sources = $(wildcard Kbuild arch compat crypto include ipsec lib selftests tools
 
 # Before 6.13, Kbuild puts objects beside their sources: give it a tree of links.
 modules: headers
-	@mkdir -p $(OBJDIR)/include
+	@mkdir -p $(OBJDIR)
 	@find $(OBJDIR) -xtype l -delete
 	@cp -rsf $(abspath $(sources)) $(OBJDIR)
 	$(MAKE) -C $(KDIR) M=$(abspath $(OBJDIR)) modules
@@ -27,7 +27,7 @@ install: headers
 	for module in $$(sed 's|.*/||; s/\.k\?o$$/.ko/' $(OBJDIR)/modules.order); do \
 		install -m 644 $(OBJDIR)/$$module $(moddir) || exit; \
 	done
-	test ! -e ipsec/xfrm_cwc.c || install -D -m 644 ipsec/xfrm_cwc.modprobe.conf $(DESTDIR)/lib/modprobe.d/cwc.conf
+	install -D -m 644 ipsec/xfrm_cwc.modprobe.conf $(DESTDIR)/lib/modprobe.d/cwc.conf
 	if grep -qx CONFIG_XFRM_USER=y $(KDIR)/.config && test -e $(moddir)/xfrm_cwc.ko; then \
 		install -D -m 644 ipsec/xfrm_cwc.modules-load.conf \
 			$(DESTDIR)/lib/modules-load.d/cwc.conf; \

@@ -21,12 +21,12 @@ display_library: rfb, options="timeout=0"
 vga: update_freq=1, realtime=0
 sound: driver=dummy
 speaker: enabled=0
-ata0-master: type=disk, path={directory}/disk0
-ata0-slave: type=disk, path={directory}/disk1
-ata1-master: type=disk, path={directory}/disk2
+ata0-master: type=disk, path={parts.directory}/disk0
+ata0-slave: type=disk, path={parts.directory}/disk1
+ata1-master: type=disk, path={parts.directory}/disk2
 boot: disk
 com1: enabled=1, mode=file, dev=/dev/stdout
-com2: enabled=1, mode=term, dev={doorbell}
+com2: enabled=1, mode=term, dev={parts.doorbell}
 log: /dev/null
 panic: action=fatal
 """
@@ -89,11 +89,7 @@ def machine(parts: Parts, payload: Mapping[str, bytes] | None = None) -> list[st
     for number, file in enumerate([mailbox, root, modules]):
         (parts.directory / f"disk{number}").symlink_to(file)
     settings, commands = parts.directory / "bochsrc", parts.directory / "debugger"
-    settings.write_text(
-        CONFIGURATION.format(
-            megahertz=MEGAHERTZ, memory=MEMORY_MB, directory=parts.directory, doorbell=parts.doorbell
-        )
-    )
+    settings.write_text(CONFIGURATION.format(megahertz=MEGAHERTZ, memory=MEMORY_MB, parts=parts))
     commands.write_text("continue\nquit\n")
     return ["bochs", "-f", settings, "-rc", commands]
 

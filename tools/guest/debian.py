@@ -28,7 +28,7 @@ def sources(suite: str) -> str:
 
 def extract(package: Path, root: Path) -> None:
     with subprocess.Popen(["dpkg-deb", "--fsys-tarfile", package], stdout=subprocess.PIPE) as deb:
-        tar = ["tar", "-x", "--keep-directory-symlink", "--no-same-owner", "--exclude=./usr/share/doc"]
+        tar = "tar -x --keep-directory-symlink --no-same-owner --exclude=./usr/share/doc".split()
         subprocess.run(tar, stdin=deb.stdout, cwd=root, check=True)
     if deb.returncode:
         raise SetupError(f"{package} is damaged: delete it and try again")

@@ -10,19 +10,24 @@ import struct
 import subprocess
 import tempfile
 import tty
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
 from tools.guest import bochs, images, kernels, machines
+from tools.guest.machines import Parts
 
 HEADER = struct.Struct("<qQQQ")
 MAILBOX_SIZE = 252 << 20
 RING_MESSAGE, RING_KILL = b"m", b"k"
 TOO_LONG = -1
 TIMEOUT = 600
-MACHINES = {"uml": machines.uml, "bochs": bochs.machine, "uml-bochs": bochs.nested_uml}
+MACHINES: dict[str, Callable[[Parts], list[str | Path]]] = {
+    "uml": machines.uml,
+    "bochs": bochs.machine,
+    "uml-bochs": bochs.nested_uml,
+}
 
 # A busy host can stall a guest for long, which is no fault of the guest's.
 ARGUMENTS = """
@@ -30,14 +35,14 @@ ARGUMENTS = """
     rcupdate.rcu_cpu_stall_timeout=300 watchdog_thresh=60
 """.split()
 
-WARNING = re.compile(r"^(WARNING: (?!Unprivileged)|BUG: |UBSAN: |Oops|kernel BUG|Call Trace:)", re.M)
+WARNING = re.compile(r"^(WARNING: |BUG: |UBSAN: |Oops|kernel BUG|Call Trace:)", re.M)
 
 
 class GuestError(Exception):
     """The guest died, hung, or could not carry a message."""
 
 
-class KernelWarning(GuestError):  # noqa: N818
+class KernelWarning(GuestError):
     """The guest's kernel logged a warning, an oops or a sanitizer's report."""
 
 
@@ -103,7 +108,7 @@ class Guest:
             tty.setraw(port)
 
             disks = self._root, self._modules, directory / "mailbox"
-            parts = machines.Parts(self._kernel, self._arguments, disks, os.ttyname(port), directory)
+            parts = Parts(self._kernel, self._arguments, disks, os.ttyname(port), directory)
             machine = MACHINES.get(self.kernel, machines.qemu)
             # In namespaces of its own, the machine has no network and leaves no process behind.
             jail = "bwrap --dev-bind / / --unshare-net --unshare-pid --die-with-parent".split()

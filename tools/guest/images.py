@@ -42,7 +42,7 @@ def root(suite: str, extra: Sequence[str]) -> Path:
         programs = {file.name for file in tree.glob("usr/*bin/*")}
         for applet in set(run(tree / "bin/busybox", "--list").split()) - programs:
             (tree / "bin" / applet).symlink_to("busybox")
-        run(*debian.inside(tree), "python3", "-m", "compileall", "-qj0", *tree.glob("lib/python3.*"))
+        run(*debian.inside(tree), "python3", "-mcompileall", "-qj0", *tree.glob("lib/python3.*"))
         squash(tree, draft / "root.img")
         shutil.rmtree(tree)
 

@@ -11,7 +11,9 @@ from tools.guest.cache import entry, run
 # A kernel's suite, and what its metapackages have between "linux-image" and the architecture.
 RELEASES = {"6.1": ("bookworm", ""), "6.12": ("bookworm", "-6.12"), "7.3": ("trixie-backports", "")}
 
-TOOLCHAIN = "make bash dash coreutils findutils diffutils grep sed mawk gcc libc6-dev perl python3".split()
+TOOLCHAIN = """
+    make bash dash coreutils findutils diffutils grep sed mawk gcc libc6-dev perl python3
+""".split()
 
 # The modules that a guest gets.  All of them would make each depmod take many seconds.
 MODULES = """
