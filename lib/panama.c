@@ -14,9 +14,6 @@
 
 #define BLANK_PULLS 32
 
-/* Unrolls a loop over the state's words, so that indices and rotations are constants. */
-#define for_each_word(i, n) _Pragma("GCC unroll 17") for (int i = 0; i < (n); i++)
-
 static __always_inline u32 *stage(struct panama_state *state, unsigned int j)
 {
 	return state->b[(state->tap + j) % PANAMA_STAGES];
@@ -24,7 +21,7 @@ static __always_inline u32 *stage(struct panama_state *state, unsigned int j)
 
 /*
  * One iteration: @q enters the buffer, and @l the state.  @pi is scratch space,
- * for the caller to wipe.
+ * for the caller to wipe.  Unrolling makes every index and rotation a constant.
  */
 static __always_inline void iterate(struct panama_state *state, const u32 *q, const u32 *l,
 				    u32 pi[17])
@@ -33,21 +30,25 @@ static __always_inline void iterate(struct panama_state *state, const u32 *q, co
 	u32 *b31 = stage(state, 31);
 
 	/* lambda.  Moving the tap turns these two stages into 25 and 0. */
-	for_each_word(i, 8)
+#pragma GCC unroll 8
+	for (int i = 0; i < 8; i++)
 		b24[i] ^= b31[(i + 2) % 8];
-	for_each_word(i, 8)
+#pragma GCC unroll 8
+	for (int i = 0; i < 8; i++)
 		b31[i] ^= q[i];
 	state->tap = (state->tap - 1) % PANAMA_STAGES;
 
 	/* gamma and pi */
-	for_each_word(i, 17) {
+#pragma GCC unroll 17
+	for (int i = 0; i < 17; i++) {
 		int j = 7 * i % 17;
 
 		pi[i] = rol32(a[j] ^ (a[(j + 1) % 17] | ~a[(j + 2) % 17]), i * (i + 1) / 2 % 32);
 	}
 
 	/* theta and sigma */
-	for_each_word(i, 17)
+#pragma GCC unroll 17
+	for (int i = 0; i < 17; i++)
 		a[i] = pi[i] ^ pi[(i + 1) % 17] ^ pi[(i + 4) % 17] ^
 		       (i == 0 ? 1 : i < 9 ? l[i - 1] : b16[i - 9]);
 }
@@ -57,7 +58,8 @@ static void push_generic(struct panama_state *state, const u8 *src, size_t block
 	u32 p[8], pi[17];
 
 	for (; blocks; blocks--, src += PANAMA_BLOCK_SIZE) {
-		for_each_word(i, 8)
+#pragma GCC unroll 8
+		for (int i = 0; i < 8; i++)
 			p[i] = get_unaligned_le32(src + 4 * i);
 		iterate(state, p, p, pi);
 	}
@@ -71,7 +73,8 @@ static void pull_generic(struct panama_state *state, u8 *dst, const u8 *src, siz
 
 	for (; blocks; blocks--) {
 		if (dst) {
-			for_each_word(i, 8)
+#pragma GCC unroll 8
+			for (int i = 0; i < 8; i++)
 				put_unaligned_le32(get_unaligned_le32(src + 4 * i) ^
 						   state->a[9 + i], dst + 4 * i);
 			src += PANAMA_BLOCK_SIZE;

@@ -5,6 +5,9 @@
 
 #ifdef __x86_64__
 #include "arch/x86/panama.h"
+
+static const struct panama_core avx2 = { panama_push_avx2, panama_pull_avx2 };
+static const struct panama_core avx512 = { panama_push_avx512, panama_pull_avx512 };
 #endif
 
 #define MAX_LEN 3000
@@ -21,14 +24,12 @@ static void try_core(void (*check)(void), const char *name, bool usable,
 		check();
 }
 
-static void for_each_core(void (*check)(void))
+static void on_every_core(void (*check)(void))
 {
 	try_core(check, "panama-generic", true, &panama_generic);
 #ifdef __x86_64__
-	try_core(check, "panama-avx2", __builtin_cpu_supports("avx2"),
-		 &(struct panama_core){ panama_push_avx2, panama_pull_avx2 });
-	try_core(check, "panama-avx512", __builtin_cpu_supports("avx512vl"),
-		 &(struct panama_core){ panama_push_avx512, panama_pull_avx512 });
+	try_core(check, "panama-avx2", __builtin_cpu_supports("avx2"), &avx2);
+	try_core(check, "panama-avx512", __builtin_cpu_supports("avx512vl"), &avx512);
 #endif
 }
 
@@ -39,7 +40,7 @@ static void vectors(void)
 
 void check_vectors(void)
 {
-	for_each_core(vectors);
+	on_every_core(vectors);
 }
 
 /* The generic core takes over at random, as it does when the FPU is unusable. */
@@ -96,7 +97,7 @@ static void properties(void)
 
 void check_properties(void)
 {
-	for_each_core(properties);
+	on_every_core(properties);
 }
 
 #define SECRET_SIZE (PANAMA_KEY_SIZE + PANAMA_IV_SIZE + 150)
@@ -123,7 +124,7 @@ static void taint(void)
 
 void check_taint(void)
 {
-	for_each_core(taint);
+	on_every_core(taint);
 }
 
 static void timing(void)
@@ -133,5 +134,5 @@ static void timing(void)
 
 void check_timing(void)
 {
-	for_each_core(timing);
+	on_every_core(timing);
 }

@@ -269,8 +269,10 @@ static ssize_t batch_write(struct file *file, const char __user *from, size_t le
 
 static int batch_open(struct inode *inode, struct file *file)
 {
-	file->private_data = kzalloc(sizeof(struct batch), GFP_KERNEL);
-	return file->private_data ? 0 : -ENOMEM;
+	struct batch *batch = kzalloc(sizeof(*batch), GFP_KERNEL);
+
+	file->private_data = batch;
+	return batch ? 0 : -ENOMEM;
 }
 
 static int batch_release(struct inode *inode, struct file *file)
