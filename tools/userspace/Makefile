@@ -8,7 +8,7 @@
 
 O ?= build/userspace
 
-CPPFLAGS += -I. -Iinclude -Itools/userspace/include -MMD -MP
+CPPFLAGS += -iquote . -Iinclude -Itools/userspace/include -MMD -MP
 CFLAGS = -O2 -g -Wall -Werror -fno-strict-aliasing $(EXTRA_CFLAGS)
 
 cores := $(wildcard lib/*.c)
