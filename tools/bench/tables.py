@@ -1,0 +1,98 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""What to measure, and turning an engine's output into checked results."""
+
+import statistics
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+# What measure.c gives every contender. Key i is the bytes i, i + 1, ...
+IV = bytes(range(0xA0, 0xAC)).ljust(32, b"\0")
+ASSOC = bytes(range(1, 9))
+IMIX = 0
+IMIX_FIRST = 40
+
+# From a key and a message to the text that the contender leaves, and then its tag or digest.
+Oracle = Callable[[bytes, bytes], bytes]
+# Runs lines of cases, and returns all that they print.
+Engine = Callable[[str], str]
+
+
+class WrongResult(Exception):  # noqa: N818
+    """A contender is fast at something else."""
+
+
+@dataclass(frozen=True)
+class Contender:
+    label: str
+    name: str  # as measure.h has it; {bits} stands for the row's key size
+    oracle: Oracle | None = None
+    key_size: int | None = None  # by default the row's,
+    salt: int = 0  # and this many bytes more
+
+    def key(self, row: "Row") -> bytes:
+        return bytes(range((row.bits // 8 if self.key_size is None else self.key_size) + self.salt))
+
+
+@dataclass(frozen=True)
+class Row:
+    size: int
+    operation: Literal["setkey", "encrypt", "decrypt", "forged", "both"] = "encrypt"
+    bits: int = 128
+    keys: int = 1
+
+
+@dataclass(frozen=True)
+class Table:
+    """All the contenders take turns at each row. A ratio is (ours, peer), by label."""
+
+    name: str
+    title: str
+    place: Literal["kernel", "user"]
+    contenders: Sequence[Contender]
+    rows: Sequence[Row]
+    ratios: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Result:
+    """Ticks are per byte, or per call for setkey. A ratio has its three quartiles."""
+
+    row: Row
+    ticks: dict[str, float]
+    ratios: dict[str, list[float]]
+
+
+def check(contender: Contender, row: Row, output: bytes) -> None:
+    size = row.size or IMIX_FIRST
+    if contender.oracle:
+        message = (bytes(range(251)) * (size // 251 + 1))[:size]
+        if not output.startswith(contender.oracle(contender.key(row), message)[size - 16 :]):
+            raise WrongResult(f"{contender.label} differs from its model in {row}")
+
+
+def measure(table: Table, row: Row, engine: Engine, rounds: int) -> Result:
+    """Contenders that this machine cannot run are left out."""
+    if row.keys > 1 or row.size > 2**16:
+        rounds = max(3, rounds // 4)
+    names = (f"{c.name.format(bits=row.bits)}/{len(c.key(row))}" for c in table.contenders)
+    lines = engine(f"{row.operation} {row.size} {row.keys} {rounds} {' '.join(names)}\n")
+
+    samples = {}
+    for contender, line in zip(table.contenders, lines.splitlines(), strict=True):
+        if line == "wrong":
+            raise WrongResult(f"{contender.label} failed in {row}")
+        if line != "absent":
+            calls, size, output, *ticks = line.split()
+            check(contender, row, bytes.fromhex(output))
+            unit = int(calls if row.operation == "setkey" else size)
+            samples[contender.label] = [int(each) / unit for each in ticks]
+
+    ratios = {
+        f"{ours} / {peer}": statistics.quantiles(
+            theirs / mine for mine, theirs in zip(samples[ours], samples[peer], strict=True)
+        )
+        for ours, peer in table.ratios
+        if ours in samples and peer in samples
+    }
+    return Result(row, {label: statistics.median(s) for label, s in samples.items()}, ratios)
