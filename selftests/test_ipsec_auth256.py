@@ -4,12 +4,13 @@
 import pytest
 
 from selftests.ipsec.drivers import carriers
-from selftests.ipsec.peer import Peer
+from selftests.ipsec.peer import Peer, with_bit_flipped
 from selftests.ipsec.transfer import transfer
 from selftests.ipsec.xfrm import Suite, connect
 from selftests.kernel_api import drivers
 
 pytest_plugins = ["selftests.ipsec.fixtures"]
+pytestmark = pytest.mark.kernels("uml", soak=True)
 
 SUITES = [
     Suite("cbc", 4, "tunnel"),
@@ -23,12 +24,7 @@ SUITES = [
 ]
 
 
-def with_bit_flipped(packet, position):
-    data = bytearray(bytes(packet))
-    data[position] ^= 1
-    return type(packet)(bytes(data))
-
-
+@pytest.mark.kernels("uml", "6.12", soak=True)
 def test_wire_format_and_forgeries(net):
     """Position -1 is in ESP's ICV or AH's payload, and -20 in the ciphertext or payload."""
     forged = 0
@@ -36,7 +32,7 @@ def test_wire_format_and_forgeries(net):
         print(suite)
         peer = Peer(net, suite)
         packet = peer.echo_request(bytes(40))
-        forgeries = [] if suite.udp else [with_bit_flipped(packet, i) for i in (-1, -20)]
+        forgeries = [with_bit_flipped(packet, i) for i in (-1, -20)]
         peer.ping([0, 1, 23, 24, 56, 500, 1300], after=forgeries)
         forged += len(forgeries)
     assert net.west.xfrm_errors() == {"XfrmInStateProtoError": forged}

@@ -97,6 +97,11 @@ class Host:
         """Raise unless dst answers. Both ends may fragment."""
         self.sh(f"ping -c 1 -w 60 -M dont -s {size} -I {src} {dst}")
 
+    def pings_received(self) -> int:
+        """Return how many IPv4 echo requests have got past IPsec."""
+        names, counts = (line.split() for line in self.sh("grep Icmp: /proc/net/snmp").splitlines())
+        return int(counts[names.index("InEchos")])
+
     def accept_esp_in_udp(self) -> None:
         self.guest.run(f"nettool encap {self.name} >/dev/null")
 

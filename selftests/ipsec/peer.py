@@ -14,7 +14,7 @@ from scapy.layers.ipsec import AH, ESP, AuthAlgo, CryptAlgo, SecurityAssociation
 from scapy.layers.l2 import Ether
 from scapy.packet import Packet, Raw
 
-from selftests.ipsec.network import Network
+from selftests.ipsec.network import Host, Network
 from selftests.ipsec.xfrm import Sa, Suite, install
 from selftests.reference.auth256 import auth256
 from selftests.reference.cwc import CwcEsp
@@ -47,7 +47,7 @@ def auth256_algorithm(sa: Sa, suffix: bytes) -> AuthAlgo:
 def association(sa: Sa, seq: int) -> SecurityAssociation:
     """Return Scapy's form of the SA, for the packet with this 64-bit sequence number."""
     suite, (high, low) = sa.suite, divmod(seq, 2**32)
-    options = {"seq_num": low}
+    options: dict[str, object] = {"seq_num": low}
     if suite.mode == "tunnel":
         options |= {"tunnel_header": IP_LAYER[suite.version](src=sa.src, dst=sa.dst)}
     if suite.transform == "cbc":
@@ -65,6 +65,16 @@ def with_payload(packet: Packet, payload: Packet) -> Packet:
     """Return a packet between the same addresses, parsed afresh."""
     layer = IP_LAYER[packet.version]
     return layer(bytes(layer(src=packet.src, dst=packet.dst) / payload))
+
+
+def with_bit_flipped(packet: Packet, position: int) -> Packet:
+    """Change the byte at this position, which is negative: counted from the packet's end."""
+    data = bytearray(bytes(packet))
+    data[position] ^= 1 << position % 8
+    forged = type(packet)(bytes(data))
+    if UDP in forged:
+        del forged[UDP].chksum
+    return forged
 
 
 def protect(sa: Sa, packet: Packet, seq: int) -> Packet:
@@ -133,6 +143,14 @@ class Peer:
         data = [os.urandom(size) for size in sizes]
         replies = self.exchange([*after, *map(self.echo_request, data)], len(data))
         assert [self.echoed(reply) for reply in replies] == data
+
+
+def sent_by(host: Host, frames: Iterable[bytes]) -> list[Packet]:
+    """Return the IP packets that the host sent.
+
+    What it received is no picture of the wire: a capture shows a tunnel's inner packets too.
+    """
+    return [frame.payload for frame in map(Ether, frames) if frame.src == host.mac]
 
 
 def to_west(net: Network, packets: Iterable[Packet]) -> list[bytes]:
