@@ -12,8 +12,6 @@
 #define LANE_BIT_3 0
 #define LANE_BIT_4 1
 
-static const u8 alpha8_times_bit[8] = { 0x10, 0x20, 0x40, 0x80, 0x18, 0x2c, 0x4b, 0x8d };
-
 /* 72 gates */
 static __always_inline void add_twiddled_0(u64 sum[8], const u64 a[8])
 {
@@ -421,4 +419,34 @@ static __always_inline void add_product(u64 sum[8], const u64 a[8], const u64 b[
 	sum[5] ^= t99;
 	sum[6] ^= t102;
 	sum[7] ^= t105;
+}
+
+/* 16 gates */
+static __always_inline void add_times_alpha8(u64 sum[8], const u64 a[8])
+{
+	const u64 t0 = a[0] ^ a[4];
+	const u64 t1 = a[1] ^ a[5];
+	const u64 t2 = a[2] ^ a[6];
+	const u64 t3 = a[3] ^ a[7];
+	const u64 t4 = t0 & 0xffffffffffffffff;
+	const u64 t5 = t1 & 0xffffffffffffffff;
+	const u64 t6 = t2 & 0xffffffffffffffff;
+	const u64 t7 = t3 & 0xffffffffffffffff;
+	const u64 t8 = a[4] & 0xffffffffffffffff;
+	const u64 t9 = a[5] & 0xffffffffffffffff;
+	const u64 t10 = a[6] & 0xffffffffffffffff;
+	const u64 t11 = a[7] & 0xffffffffffffffff;
+	const u64 t12 = t10 ^ t11;
+	const u64 t13 = t9 ^ t11;
+	const u64 t14 = t8 ^ t9;
+	const u64 t15 = t12 ^ t14;
+
+	sum[0] ^= t12;
+	sum[1] ^= t10;
+	sum[2] ^= t13;
+	sum[3] ^= t15;
+	sum[4] ^= t4;
+	sum[5] ^= t5;
+	sum[6] ^= t6;
+	sum[7] ^= t7;
 }

@@ -69,12 +69,10 @@ static __always_inline void transpose(u64 w[8])
 {
 	for (int i = 0; i < 4; i++)
 		exchange_word(&w[i], &w[i + 4], 2);
-	for (int i = 0; i < 8; i += 4) {
-		exchange_word(&w[i], &w[i + 2], 1);
-		exchange_word(&w[i + 1], &w[i + 3], 1);
-		exchange_word(&w[i], &w[i + 1], 0);
-		exchange_word(&w[i + 2], &w[i + 3], 0);
-	}
+	for (int i = 0; i < 4; i++)
+		exchange_word(&w[i + (i & 2)], &w[i + (i & 2) + 2], 1);
+	for (int i = 0; i < 4; i++)
+		exchange_word(&w[2 * i], &w[2 * i + 1], 0);
 }
 
 /*
@@ -118,8 +116,12 @@ void hash256_add_points(u64 points[8], const u8 *m, const u8 *r, size_t len)
 	}
 }
 
-static void inverse_fft(u64 lo[8], u64 hi[8])
+/* Leaves the coefficients of y_0..y_63 in @points, ordered as transpose() orders 64 bytes. */
+static noinline_for_stack void inverse_fft(u64 points[8])
 {
+	u64 lo[8], hi[8] = {};
+
+	memcpy(lo, points, sizeof(lo));
 	INVERSE(0, lo, hi, LANE_BIT_BLOCK);
 	INVERSE(1, lo, hi, LANE_BIT_0);
 	INVERSE(2, lo, hi, LANE_BIT_1);
@@ -128,57 +130,56 @@ static void inverse_fft(u64 lo[8], u64 hi[8])
 	exchange(lo, hi, LANE_BIT_4);
 	add(hi, lo);
 	exchange(lo, hi, LANE_BIT_BLOCK);
-	transpose(lo);
+	memcpy(points, lo, sizeof(lo));
 }
 
-/* From the basis y_0..y_63 to powers of x: multiplies out lo + psi^j * hi, for each j. */
-static void expand_basis(u8 f[64])
+static __always_inline u64 swap_lane_bits(u64 w, unsigned int low, unsigned int high)
 {
-	for (int j = 1; j < 6; j++) {
-		const int half = 1 << j;
+	const unsigned int distance = (1 << high) - (1 << low);
+	u64 t = (w ^ w >> distance) & ~low_lanes(low) & low_lanes(high);
 
-		for (u8 *lo = f; lo < f + 64; lo += 2 * half) {
-			u8 hi[32];
-
-			memcpy(hi, lo + half, half);
-			/* psi^j has the term x^(2^e) if the bits of e are among those of j. */
-			for (int e = 0; e < j; e++) {
-				if (e & ~j)
-					continue;
-				for (int i = 0; i < half; i++)
-					lo[(1 << e) + i] ^= hi[i];
-			}
-			memzero_explicit(hi, sizeof(hi));
-		}
-	}
+	return w ^ t ^ t << distance;
 }
 
-static u8 times_alpha8(u8 c)
+/* Between transpose()'s order and that with coefficient i in lane i, either way. */
+static u64 reorder(u64 w)
 {
-	u8 product = 0;
+	return swap_lane_bits(swap_lane_bits(swap_lane_bits(w, 0, 3), 1, 4), 2, 5);
+}
 
-	for (int i = 0; i < 8; i++)
-		product ^= alpha8_times_bit[i] & -(c >> i & 1);
-	return product;
+/* Multiplies out each lo + psi^j * hi.  @psi is psi^j less its leading term, x^(2^j). */
+static __always_inline u64 expand(u64 f, unsigned int j, u32 psi)
+{
+	const u64 hi = f >> (1 << j) & low_lanes(j);
+
+	for (; psi; psi &= psi - 1)
+		f ^= hi << __builtin_ctz(psi);
+	return f;
 }
 
 void hash256_interpolate(u8 sum[HASH256_DIGEST_SIZE], u64 points[8])
 {
-	u64 unused_block[8] = {};
-	u8 f[64];
+	u64 quotient[8];
 
-	inverse_fft(points, unused_block);
-	for (int i = 0; i < 8; i++)
-		put_unaligned_le64(points[i], &f[8 * i]);
-	expand_basis(f);
+	inverse_fft(points);
+	/* The basis and most of the modulus are over GF(2), so each word is on its own. */
+	for (int i = 0; i < 8; i++) {
+		u64 f = reorder(points[i]), q;
 
-	/* x^32 = x^17 + x^2 + alpha8 */
-	for (int i = 30; i >= 0; i--) {
-		f[i + 17] ^= f[i + 32];
-		f[i + 2] ^= f[i + 32];
-		f[i] ^= times_alpha8(f[i + 32]);
+		f = expand(f, 1, BIT(1));
+		f = expand(f, 2, BIT(1));
+		f = expand(f, 3, BIT(4) | BIT(2) | BIT(1));
+		f = expand(f, 4, BIT(1));
+		f = expand(f, 5, BIT(16) | BIT(2) | BIT(1));
+		/* Divide by x^32 + x^17 + x^2 + alpha8.  Only the low 32 lanes count after this. */
+		q = f >> 32 ^ f >> 47;
+		points[i] = reorder(f ^ q << 17 ^ q << 2);
+		quotient[i] = reorder(q);
 	}
-	for (int i = 0; i < HASH256_DIGEST_SIZE; i++)
-		sum[i] ^= f[i];
-	memzero_explicit(f, sizeof(f));
+	add_times_alpha8(points, quotient);
+	memzero_explicit(quotient, sizeof(quotient));
+
+	transpose(points);
+	for (int i = 0; i < HASH256_DIGEST_SIZE / 8; i++)
+		put_unaligned_le64(get_unaligned_le64(&sum[8 * i]) ^ points[i], &sum[8 * i]);
 }

@@ -23,6 +23,7 @@ ALPHA8 = 0x10
 CANTOR_BASIS = [0x01, 0x02, 0x05, 0x08, 0x10, 0x2B]
 # x^2 + x + NORM[n] defines GF(2^2n) over GF(2^n).
 NORM = {1: 0x1, 2: 0x2, 4: 0x8}
+ALL_LANES = 2**64 - 1
 INPUTS = [1 << i for i in range(8)]
 
 # lib/hash256.c keeps bit j of a coefficient's index in bit LANE_BIT[j] of the lane number
@@ -113,11 +114,6 @@ def best_circuit(constant: Element | None = None) -> Circuit:
     return min((Circuit(choice, constant) for choice in choices), key=lambda c: len(c.gates))
 
 
-def byte_product(a: int, b: int) -> int:
-    product = multiply(bits(a, 8), bits(b, 8), operator.and_)
-    return sum(bit << i for i, bit in enumerate(product))
-
-
 def twiddles(layer: int) -> Element:
     """psi^layer of each lane's point. psi maps each element of the basis to the one before."""
     lanes = [
@@ -132,7 +128,7 @@ def header() -> str:
     pointwise = best_circuit()
     fft = sum(len(layer.gates) + 16 for layer in layers)
     total = 8 + fft + len(pointwise.gates) + 8
-    multiples = ", ".join(f"{byte_product(ALPHA8, bit):#04x}" for bit in INPUTS)
+    alpha8 = best_circuit([ALL_LANES * bit for bit in bits(ALPHA8, 8)])
     parts = [
         f"""\
 /* SPDX-License-Identifier: GPL-2.0-or-later */
@@ -143,9 +139,9 @@ def header() -> str:
  * {len(pointwise.gates)} to multiply and 8 to sum.  That is {total / 8:.1f} bit operations a bit.
  */""",
         "\n".join(f"#define LANE_BIT_{j} {bit}" for j, bit in enumerate(LANE_BIT)),
-        f"static const u8 alpha8_times_bit[8] = {{ {multiples} }};",
         *(layer.function(f"add_twiddled_{j}", "a") for j, layer in enumerate(layers)),
         pointwise.function("add_product", "ab"),
+        alpha8.function("add_times_alpha8", "a"),
     ]
     return "\n\n".join(parts)
 

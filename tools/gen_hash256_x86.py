@@ -5,12 +5,18 @@
 """
 
 import itertools
+import operator
 from collections.abc import Iterable
 
-from tools.gen_hash256 import ALPHA8, INPUTS, byte_product, xor_all
+from tools.gen_hash256 import ALPHA8, INPUTS, bits, multiply, xor_all
 
 # y_0..y_7 as polynomials over GF(2) are products of x, x^2 + x and x^4 + x.
 PSI = [0b10, 0b110, 0b10010]
+
+
+def byte_product(a: int, b: int) -> int:
+    product = multiply(bits(a, 8), bits(b, 8), operator.and_)
+    return sum(bit << i for i, bit in enumerate(product))
 
 
 def apply(images: list[int], value: int) -> int:
