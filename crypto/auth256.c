@@ -136,20 +136,6 @@ int auth256_mac(const u8 *r, size_t r_len, const u8 pad[AUTH256_TAG_SIZE],
 }
 EXPORT_SYMBOL_GPL(auth256_mac);
 
-static void prf_start(struct blake2s_ctx *prf, const u8 key[AUTH256_KEY_SIZE], u8 first)
-{
-	blake2s_init_key(prf, BLAKE2S_HASH_SIZE, key, AUTH256_KEY_SIZE);
-	blake2s_update(prf, &first, 1);
-}
-
-static void prf_finish(const struct blake2s_ctx *start, const u8 *in, size_t len, u8 *out)
-{
-	struct blake2s_ctx prf = *start;
-
-	blake2s_update(&prf, in, len);
-	blake2s_final(&prf, out);	/* Wipes prf. */
-}
-
 void auth256_prepare(struct auth256_tfm_ctx *ctx, const struct auth256_driver *driver,
 		     enum auth256_variant variant, const u8 key[AUTH256_KEY_SIZE])
 {
@@ -157,11 +143,8 @@ void auth256_prepare(struct auth256_tfm_ctx *ctx, const struct auth256_driver *d
 	u8 hash_key[AES_KEYSIZE_256];
 
 	if (variant != HASH256) {
-		u8 first = variant == AUTH256 ? 0 : 2;
-
-		prf_start(&ctx->prf, key, first);
-		blake2s_final(&ctx->prf, hash_key);
-		prf_start(&ctx->prf, key, first + 1);
+		auth256_prf_setkey(&ctx->prf, key);
+		auth256_prf(&ctx->prf, variant == AUTH256 ? 0 : 2, NULL, 0, hash_key);
 		key = hash_key;
 	}
 	aes_prepareenckey(&ctx->aes, key, AES_KEYSIZE_256);
@@ -193,9 +176,9 @@ int auth256_process(const struct auth256_tfm_ctx *ctx, struct auth256_desc_ctx *
 	if (ctx->variant == HASH256) {
 		memcpy(out, state->hash.sum, HASH256_DIGEST_SIZE);
 	} else if (ctx->variant == AUTH256) {
-		prf_finish(&ctx->prf, state->hash.sum, HASH256_DIGEST_SIZE, out);
+		auth256_prf(&ctx->prf, 1, state->hash.sum, HASH256_DIGEST_SIZE, out);
 	} else if (state->nonce_len == AUTH256_NONCE_SIZE) {
-		prf_finish(&ctx->prf, state->nonce, AUTH256_NONCE_SIZE, out);
+		auth256_prf(&ctx->prf, 3, state->nonce, AUTH256_NONCE_SIZE, out);
 		crypto_xor(out, state->hash.sum, HASH256_DIGEST_SIZE);
 	} else {
 		err = -EINVAL;

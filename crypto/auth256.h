@@ -4,12 +4,11 @@
 #define _CWC_CRYPTO_AUTH256_H
 
 #include <compat/aes.h>
-#include <compat/blake2s.h>
 #include <crypto/hash.h>
 
+#include "../lib/auth256-prf.h"
 #include "../lib/hash256.h"
 
-#define AUTH256_KEY_SIZE 32
 #define AUTH256_NONCE_SIZE 16
 /* As much key stream as leaves a tfm within 16 KiB. */
 #define AUTH256_CACHE_SIZE (15 * 1024)
@@ -60,8 +59,7 @@ struct hash256_key {
 struct auth256_tfm_ctx {
 	struct hash256_key key;
 	enum auth256_variant variant;
-	/* F, having absorbed the key and the byte that begins its last input. */
-	struct blake2s_ctx prf;
+	struct auth256_prf prf;
 	struct aes_enckey aes;
 	/* With room to start on a cache line. */
 	u8 cache[AUTH256_CACHE_SIZE + 63];
