@@ -347,11 +347,10 @@ SYM_FUNC_END(hash256_combine)
 	vpunpckhqdq	%ymm12, %ymm11, %ymm10
 .endm
 
-/* Rewrites the words in ymm9 and ymm10 in powers of alpha8 and of x. */
-.macro convert_words
-	load_map	to_power, %ymm11, %ymm12
+/* Rewrites the words in ymm9 and ymm10 in powers of alpha8 (by \lo and \hi) and of x. */
+.macro convert_words lo, hi
 .irp x, %ymm9, %ymm10
-	map_bytes	\x, %ymm11, %ymm12, %ymm13
+	map_bytes	\x, \lo, \hi, %ymm13
 	some_aes	ymm
 .endr
 .irp step, psi1, psi2
@@ -376,7 +375,8 @@ SYM_FUNC_END(hash256_combine)
 .if \ctr
 	store_key_stream RING
 .endif
-	convert_words
+	load_map	to_power, %ymm11, %ymm12
+	convert_words	%ymm11, %ymm12
 	vpshufb		.Lreverse_words(%rip), %ymm9, %ymm14
 	vpshufb		.Lreverse_words(%rip), %ymm10, %ymm15
 	vextracti128	$1, %ymm9, %xmm11
@@ -397,8 +397,11 @@ SYM_FUNC_END(hash256_combine)
 .macro vpclmul_pair ctr
 .if \ctr
 	start_key_stream ymm
+	load_map	to_power, %ymm11, %ymm12
+	convert_words	%ymm11, %ymm12
+.else
+	convert_words	%ymm14, %ymm15
 .endif
-	convert_words
 	both_ways	9, 11
 	both_ways	10, 12
 	some_aes	ymm
@@ -424,6 +427,9 @@ SYM_FUNC_END(hash256_combine)
 	xor		$64, RING
 	cmp		%rsp, RING
 	jne		1b
+.endif
+.ifc \isa\ctr, vpclmul0
+	load_map	to_power, %ymm14, %ymm15
 .endif
 
 	test		LEN, LEN
