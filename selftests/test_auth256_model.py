@@ -2,14 +2,13 @@
 """The reference model against outside values and the paper's algebra, and what is generated."""
 
 import functools
-import json
-import os
 import random
 import re
 from pathlib import Path
 
 import pytest
 
+from selftests.outside import outside_vectors
 from selftests.reference import auth256 as model
 from selftests.reference.auth256 import ALPHA2, ALPHA4, ALPHA8, add, multiply, reduce
 from selftests.reference.auth256 import tower_multiply as mul
@@ -45,9 +44,7 @@ def square_repeatedly(f, times):
 
 
 def test_outside_vectors():
-    if "OUTSIDE_VECTORS" not in os.environ:
-        pytest.skip("OUTSIDE_VECTORS is not set")
-    file = json.loads(Path(os.environ["OUTSIDE_VECTORS"], "keyed_hashes_spec.json").read_text())
+    file = outside_vectors("keyed_hashes_spec.json")
     key, nonce = bytes.fromhex(file["key"]), bytes.fromhex(file["nonce"])
     assert file["vectors"]
     for vector in file["vectors"]:
@@ -140,6 +137,7 @@ def test_manual_has_the_models_values():
     rows = re.findall(
         r"^\| `(\w+)` \| (\d+) \| `(\w{64})` \|$", (ROOT / "docs/auth256.md").read_text(), re.M
     )
-    assert {name for name, _, _ in rows} == set(model.SHASHES)
+    functions = {**model.SHASHES, "Hash256": lambda _, m: model.pseudo_dot_product(bytes(64), m)}
+    assert {name for name, _, _ in rows} == set(functions)
     for name, size, digest in rows:
-        assert model.SHASHES[name](bytes(range(32)), vectors.pattern(int(size))).hex() == digest
+        assert functions[name](bytes(range(32)), vectors.pattern(int(size))).hex() == digest

@@ -16,7 +16,7 @@
  * @len: their number
  * @tag: receives Hash256(@r, @message) xor @pad.  Compare it with crypto_memneq().
  *
- * Context: Any context.
+ * Context: Any but NMI.
  * Return: 0, or -EINVAL if @r is too short.
  */
 int auth256_mac(const u8 *r, size_t r_len, const u8 pad[AUTH256_TAG_SIZE],

@@ -14,15 +14,19 @@ struct workspace {
 
 static_assert(AUTH256_PATTERN_SIZE > AUTH256_CACHE_SIZE + 512, "no vector leaves the cache");
 
-static bool __init shash_passes(const struct workspace *w, const struct auth256_vector *v,
-				size_t split)
+/* The first @split bytes go to the portable code, as if the FPU had been unusable. */
+static bool __init shash_passes(const struct auth256_driver *driver, struct workspace *w,
+				const struct auth256_vector *v, size_t split)
 {
+	static const struct auth256_driver portable __initconst = {};
 	size_t len = v->len + (w->ctx.variant == AUTH256WC ? AUTH256_NONCE_SIZE : 0);
 	struct auth256_desc_ctx state = {};
 	u8 digest[HASH256_DIGEST_SIZE];
 
-	return !auth256_process(&w->ctx, &state, w->pattern, split, NULL) &&
-	       !auth256_process(&w->ctx, &state, w->pattern + split, len - split, digest) &&
+	w->ctx.key.driver = &portable;
+	auth256_process(&w->ctx, &state, w->pattern, split, NULL);
+	w->ctx.key.driver = driver;
+	return !auth256_process(&w->ctx, &state, w->pattern + split, len - split, digest) &&
 	       !memcmp(digest, v->digests[w->ctx.variant], sizeof(digest));
 }
 
@@ -54,7 +58,8 @@ static int __init test_vectors(const struct auth256_driver *driver, struct works
 	for (int variant = 0; variant < AUTH256_VARIANTS; variant++) {
 		auth256_prepare(&w->ctx, driver, variant, &w->pattern[AUTH256_KEY_AT]);
 		for (v = auth256_vectors; v < end; v++) {
-			if (!shash_passes(w, v, 0) || !shash_passes(w, v, v->len / 3))
+			if (!shash_passes(driver, w, v, 0) ||
+			    !shash_passes(driver, w, v, v->len / 3))
 				return report(driver, auth256_names[variant], v->len);
 		}
 	}
