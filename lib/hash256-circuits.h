@@ -13,7 +13,7 @@
 #define LANE_BIT_4 1
 
 /* 72 gates */
-static __always_inline void add_twiddled_0(u64 sum[8], const u64 a[8])
+static __circuit void add_twiddled_0(u64 sum[8], const u64 a[8])
 {
 	const u64 t0 = a[0] ^ a[1];
 	const u64 t1 = a[2] ^ a[3];
@@ -99,7 +99,7 @@ static __always_inline void add_twiddled_0(u64 sum[8], const u64 a[8])
 }
 
 /* 61 gates */
-static __always_inline void add_twiddled_1(u64 sum[8], const u64 a[8])
+static __circuit void add_twiddled_1(u64 sum[8], const u64 a[8])
 {
 	const u64 t0 = a[0] ^ a[1];
 	const u64 t1 = a[2] ^ a[3];
@@ -174,7 +174,7 @@ static __always_inline void add_twiddled_1(u64 sum[8], const u64 a[8])
 }
 
 /* 40 gates */
-static __always_inline void add_twiddled_2(u64 sum[8], const u64 a[8])
+static __circuit void add_twiddled_2(u64 sum[8], const u64 a[8])
 {
 	const u64 t0 = a[0] ^ a[1];
 	const u64 t1 = a[2] ^ a[3];
@@ -228,7 +228,7 @@ static __always_inline void add_twiddled_2(u64 sum[8], const u64 a[8])
 }
 
 /* 34 gates */
-static __always_inline void add_twiddled_3(u64 sum[8], const u64 a[8])
+static __circuit void add_twiddled_3(u64 sum[8], const u64 a[8])
 {
 	const u64 t0 = a[0] ^ a[1];
 	const u64 t1 = a[2] ^ a[3];
@@ -276,7 +276,7 @@ static __always_inline void add_twiddled_3(u64 sum[8], const u64 a[8])
 }
 
 /* 12 gates */
-static __always_inline void add_twiddled_4(u64 sum[8], const u64 a[8])
+static __circuit void add_twiddled_4(u64 sum[8], const u64 a[8])
 {
 	const u64 t0 = a[0] ^ a[1];
 	const u64 t1 = a[2] ^ a[3];
@@ -302,7 +302,7 @@ static __always_inline void add_twiddled_4(u64 sum[8], const u64 a[8])
 }
 
 /* 106 gates */
-static __always_inline void add_product(u64 sum[8], const u64 a[8], const u64 b[8])
+static __circuit void add_product(u64 sum[8], const u64 a[8], const u64 b[8])
 {
 	const u64 t0 = a[0] ^ a[1];
 	const u64 t1 = a[2] ^ a[3];
@@ -422,7 +422,7 @@ static __always_inline void add_product(u64 sum[8], const u64 a[8], const u64 b[
 }
 
 /* 16 gates */
-static __always_inline void add_times_alpha8(u64 sum[8], const u64 a[8])
+static __circuit void add_times_alpha8(u64 sum[8], const u64 a[8])
 {
 	const u64 t0 = a[0] ^ a[4];
 	const u64 t1 = a[1] ^ a[5];

@@ -21,6 +21,13 @@
 #include <linux/unaligned.h>
 
 #include "hash256.h"
+
+/* On 32-bit machines, inlined circuits spill nearly 2 KiB into one stack frame. */
+#if __SIZEOF_LONG__ == 8
+#define __circuit __always_inline
+#else
+#define __circuit noinline_for_stack
+#endif
 #include "hash256-circuits.h"
 
 /* Until the last layer, this bit of a lane's number tells the pair's two blocks apart. */

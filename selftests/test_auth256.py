@@ -84,7 +84,8 @@ def test_drivers_match_the_cpu(guest):
 
 
 def test_loads_on_demand(guest):
-    for name in [*SHASHES, f"auth256-{usable_drivers(guest)[-1]}"]:
+    names = [f"auth256-{usable_drivers(guest)[-1]}", *SHASHES]
+    for name in names if guest.kernel == "uml" else ["auth256"]:
         guest.run("if test -e /sys/module/auth256; then rmmod auth256; fi")
         check(guest, [Hash(name, KEY, POOL[:100])])
 

@@ -99,7 +99,7 @@ class Circuit:
         return "\n".join(
             [
                 f"/* {len(self.gates)} gates */",
-                f"static __always_inline void {name}({parameters})",
+                f"static __circuit void {name}({parameters})",
                 "{",
                 *(f"\tconst u64 t{i} = {gate};" for i, gate in enumerate(self.gates)),
                 "",

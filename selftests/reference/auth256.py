@@ -70,13 +70,15 @@ def psi(i: int) -> bytes:
 Y = [
     functools.reduce(multiply, (psi(i) for i in range(5) if n >> i & 1), b"\1") for n in range(32)
 ]
+# Their coefficients are 0 or 1, so an integer product with a byte is the field's too.
+Y_AS_INTEGERS = [int.from_bytes(y, "little") for y in Y]
 
 
 def element(block: bytes) -> bytes:
     """Return c_0 y_0 + ... + c_31 y_31, where block holds the c_i."""
     total = 0
-    for c, y in zip(block, Y, strict=True):
-        total ^= int.from_bytes(y.translate(times(c)), "little")
+    for c, y in zip(block, Y_AS_INTEGERS, strict=True):
+        total ^= c * y
     return total.to_bytes(32, "little")
 
 
