@@ -151,8 +151,8 @@ void auth256_prepare(struct auth256_tfm_ctx *ctx, const struct auth256_driver *d
 	memzero_explicit(hash_key, sizeof(hash_key));
 
 	if (!driver->fill_cache || !driver->fill_cache(cache, &ctx->aes))
-		key_stream(cache, AUTH256_CACHE_SIZE, &ctx->aes, 0);
-	ctx->key = (struct hash256_key){ driver, cache, AUTH256_CACHE_SIZE, &ctx->aes };
+		key_stream(cache, HASH256_CACHE_SIZE, &ctx->aes, 0);
+	ctx->key = (struct hash256_key){ driver, cache, HASH256_CACHE_SIZE, &ctx->aes };
 	ctx->variant = variant;
 }
 

@@ -10,8 +10,6 @@
 #include "../lib/hash256.h"
 
 #define AUTH256_NONCE_SIZE 16
-/* As much key stream as leaves a tfm within 16 KiB. */
-#define AUTH256_CACHE_SIZE (15 * 1024)
 
 enum auth256_variant { HASH256, AUTH256, AUTH256WC, AUTH256_VARIANTS };
 
@@ -40,7 +38,7 @@ struct auth256_driver {
 	/* Adds the span's hash to @sum. */
 	bool (*hash)(u8 sum[HASH256_DIGEST_SIZE], const struct hash256_span *span);
 	/* Writes the start of the key stream. */
-	bool (*fill_cache)(u8 cache[AUTH256_CACHE_SIZE], const struct aes_enckey *aes);
+	bool (*fill_cache)(u8 cache[HASH256_CACHE_SIZE], const struct aes_enckey *aes);
 	struct auth256_alg {
 		struct shash_alg shash;
 		const struct auth256_driver *driver;
@@ -62,7 +60,7 @@ struct auth256_tfm_ctx {
 	struct auth256_prf prf;
 	struct aes_enckey aes;
 	/* With room to start on a cache line. */
-	u8 cache[AUTH256_CACHE_SIZE + 63];
+	u8 cache[HASH256_CACHE_SIZE + 63];
 };
 
 /*

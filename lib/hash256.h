@@ -9,6 +9,8 @@
 #define HASH256_DIGEST_SIZE 32
 /* The two elements that make one product. */
 #define HASH256_PAIR_SIZE 64
+/* The key stream that setkey stores: as much as leaves a tfm within 16 KiB. */
+#define HASH256_CACHE_SIZE (15 * 1024)
 
 /*
  * Adds to @points, a sum in the FFT domain that starts as zero, the products of

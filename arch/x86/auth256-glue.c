@@ -22,12 +22,12 @@ static __always_inline bool hash_span(u8 *sum, const struct hash256_span *span,
 	return true;
 }
 
-static bool fill_cache(u8 cache[AUTH256_CACHE_SIZE], const struct aes_enckey *aes)
+static bool fill_cache(u8 cache[HASH256_CACHE_SIZE], const struct aes_enckey *aes)
 {
 	if (!crypto_simd_usable())
 		return false;
 	kernel_fpu_begin();
-	hash256_key_stream_aesni(cache, AUTH256_CACHE_SIZE, aes->k.rndkeys);
+	hash256_key_stream_aesni(cache, HASH256_CACHE_SIZE, aes->k.rndkeys);
 	kernel_fpu_end();
 	return true;
 }

@@ -4,21 +4,13 @@
 #include <linux/unaligned.h>
 
 #include "harness.h"
-#include "lib/hash256.h"
 #include "selftests/load/auth256-vectors.h"
+#include "tools/userspace/hash256-cores.h"
 
 #define PAIR HASH256_PAIR_SIZE
 #define DIGEST HASH256_DIGEST_SIZE
 #define MAX_LEN (40 * PAIR)
 #define ROUND_KEYS_SIZE (15 * 16)
-
-struct core {
-	const char *name;
-	bool usable;
-	void (*hash)(u8 sum[DIGEST], const u8 *m, size_t len, const u8 *last, const u8 *r);
-	void (*hash_ctr)(u8 sum[DIGEST], const u8 *m, size_t len, const u8 *last,
-			 const u32 round_keys[60], u64 counter);
-};
 
 static void hash_generic(u8 sum[DIGEST], const u8 *m, size_t len, const u8 *last, const u8 *r)
 {
@@ -32,10 +24,6 @@ static void hash_generic(u8 sum[DIGEST], const u8 *m, size_t len, const u8 *last
 
 #ifdef __x86_64__
 #include <immintrin.h>
-
-#include "arch/x86/hash256.h"
-
-#define has __builtin_cpu_supports
 
 /* One block at a time, and under any round keys: the cores do not expand keys. */
 static __attribute__((target("aes")))
@@ -53,7 +41,7 @@ void key_stream(u8 *out, size_t len, const void *round_keys, u64 counter)
 	}
 }
 
-static void check_ctr(const struct core *core, const u8 *m, size_t len, const u8 *last)
+static void check_ctr(const struct hash256_core *core, const u8 *m, size_t len, const u8 *last)
 {
 	u8 *keys = guarded(2, ROUND_KEYS_SIZE), *cache = guarded(3, len + PAIR);
 	/* Just below a power of two, so that the count carries. */
@@ -72,29 +60,19 @@ static void check_ctr(const struct core *core, const u8 *m, size_t len, const u8
 }
 #endif
 
-static void for_each_core(void (*check)(const struct core *core))
+static void for_each_core(void (*check)(const struct hash256_core *core))
 {
-#ifdef __x86_64__
-	const bool pclmul = has("avx2") && has("pclmul") && has("aes");
-	const bool vpclmul = pclmul && has("vpclmulqdq") && has("vaes");
-	const bool gfni = vpclmul && has("gfni") && has("avx512vbmi") && has("avx512vl");
-#endif
-	const struct core cores[] = {
-		{ "hash256-generic", true, hash_generic },
-#ifdef __x86_64__
-		{ "hash256-pclmul-avx2", pclmul, hash256_pclmul_avx2, hash256_ctr_pclmul_avx2 },
-		{ "hash256-vpclmul-avx2", vpclmul, hash256_vpclmul_avx2, hash256_ctr_vpclmul_avx2 },
-		{ "hash256-gfni-avx512", gfni, hash256_gfni_avx512, hash256_ctr_gfni_avx512 },
-#endif
-	};
+	static const struct hash256_core generic = { .name = "generic", .hash = hash_generic };
 
-	for (size_t i = 0; i < ARRAY_SIZE(cores); i++) {
-		if (announce(cores[i].name, cores[i].usable))
-			check(&cores[i]);
+	if (announce(generic.name, true))
+		check(&generic);
+	for (const struct hash256_core *core = hash256_cores; core->name; core++) {
+		if (announce(core->name, core->usable()))
+			check(core);
 	}
 }
 
-static void vectors(const struct core *core)
+static void vectors(const struct hash256_core *core)
 {
 	static u8 pattern[AUTH256_PATTERN_SIZE];
 
@@ -119,7 +97,7 @@ void check_vectors(void)
 }
 
 /* In one call or two, a core agrees with the portable one, and any flipped bit shows. */
-static void check_length(const struct core *core, size_t len, bool with_last)
+static void check_length(const struct hash256_core *core, size_t len, bool with_last)
 {
 	size_t r_len = len + (with_last ? PAIR : 0), split = PAIR * random_below(r_len / PAIR);
 	u8 *m = guarded(0, len), *r = guarded(2, r_len), *sum = guarded(3, DIGEST);
@@ -153,7 +131,7 @@ static void check_length(const struct core *core, size_t len, bool with_last)
 }
 
 /* Single coefficients in every two places reach each degree that the reduction folds. */
-static void check_sparse_products(const struct core *core)
+static void check_sparse_products(const struct hash256_core *core)
 {
 	for (int i = 0; i < 32 * 32; i++) {
 		u8 m[PAIR] = {}, r[PAIR] = {}, expected[DIGEST] = {}, sum[DIGEST] = {};
@@ -166,7 +144,7 @@ static void check_sparse_products(const struct core *core)
 	}
 }
 
-static void properties(const struct core *core)
+static void properties(const struct hash256_core *core)
 {
 	for (size_t len = 0; len < MAX_LEN; len += PAIR) {
 		check_length(core, len, true);
@@ -184,7 +162,7 @@ void check_properties(void)
 /* The message, r and the round keys are all cut from one secret. */
 #define SECRET_SIZE (8 * PAIR)
 
-static const struct core *current_core;
+static const struct hash256_core *current_core;
 
 static void hash_secret(const u8 *secret)
 {
@@ -196,7 +174,7 @@ static void hash_secret(const u8 *secret)
 		current_core->hash_ctr(sum, secret, 3 * PAIR, last, (const u32 *)key, 0);
 }
 
-static void taint(const struct core *core)
+static void taint(const struct hash256_core *core)
 {
 	u8 secret[SECRET_SIZE] __aligned(4);
 
@@ -211,7 +189,7 @@ void check_taint(void)
 	for_each_core(taint);
 }
 
-static void timing(const struct core *core)
+static void timing(const struct hash256_core *core)
 {
 	current_core = core;
 	time_classes(core->name, hash_secret, SECRET_SIZE);

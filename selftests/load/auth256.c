@@ -12,7 +12,7 @@ struct workspace {
 	u8 pattern[AUTH256_PATTERN_SIZE];
 };
 
-static_assert(AUTH256_PATTERN_SIZE > AUTH256_CACHE_SIZE + 512, "no vector leaves the cache");
+static_assert(AUTH256_PATTERN_SIZE > HASH256_CACHE_SIZE + 512, "no vector leaves the cache");
 
 /* The first @split bytes go to the portable code, as if the FPU had been unusable. */
 static bool __init shash_passes(const struct auth256_driver *driver, struct workspace *w,
