@@ -60,7 +60,7 @@ static void check_ctr(const struct hash256_core *core, const u8 *m, size_t len, 
 }
 #endif
 
-static void for_each_core(void (*check)(const struct hash256_core *core))
+static void with_each_core(void (*check)(const struct hash256_core *core))
 {
 	static const struct hash256_core generic = { .name = "generic", .hash = hash_generic };
 
@@ -93,7 +93,7 @@ static void vectors(const struct hash256_core *core)
 
 void check_vectors(void)
 {
-	for_each_core(vectors);
+	with_each_core(vectors);
 }
 
 /* In one call or two, a core agrees with the portable one, and any flipped bit shows. */
@@ -156,7 +156,7 @@ static void properties(const struct hash256_core *core)
 
 void check_properties(void)
 {
-	for_each_core(properties);
+	with_each_core(properties);
 }
 
 /* The message, r and the round keys are all cut from one secret. */
@@ -186,7 +186,7 @@ static void taint(const struct hash256_core *core)
 
 void check_taint(void)
 {
-	for_each_core(taint);
+	with_each_core(taint);
 }
 
 static void timing(const struct hash256_core *core)
@@ -197,5 +197,5 @@ static void timing(const struct hash256_core *core)
 
 void check_timing(void)
 {
-	for_each_core(timing);
+	with_each_core(timing);
 }

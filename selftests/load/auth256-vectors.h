@@ -11,13 +11,15 @@
 #define AUTH256_PAD_AT 33
 #define AUTH256_R_AT 65
 
-static const struct auth256_vector {
+struct auth256_vector {
 	unsigned int len;
 	/* Of hash256, auth256, auth256wc.  The last byte is the literal's NUL. */
 	u8 digests[3][33];
 	/* With the explicit r and pad. */
 	u8 tag[33];
-} auth256_vectors[] __initconst = {
+};
+
+static const struct auth256_vector auth256_vectors[] __initconst = {
 	{ 0, {
 		"\xc0\x32\xe7\xdd\x41\xb0\xc1\xe0\xde\x3c\x90\x96\x47\xef\xbd\xc8"
 		"\x0e\x29\x93\x30\x0b\xf8\xb0\x27\x52\xcc\x7b\xcc\x1f\x46\x38\x82",

@@ -12,7 +12,8 @@ struct workspace {
 	u8 pattern[AUTH256_PATTERN_SIZE];
 };
 
-static_assert(AUTH256_PATTERN_SIZE > HASH256_CACHE_SIZE + 512, "no vector leaves the cache");
+/* Some vector must go well past the cache. */
+static_assert(sizeof_field(struct workspace, pattern) > HASH256_CACHE_SIZE + 512);
 
 /* The first @split bytes go to the portable code, as if the FPU had been unusable. */
 static bool __init shash_passes(const struct auth256_driver *driver, struct workspace *w,

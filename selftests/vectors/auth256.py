@@ -55,13 +55,15 @@ def header() -> str:
 #define AUTH256_PAD_AT {PAD_AT}
 #define AUTH256_R_AT {R_AT}
 
-static const struct auth256_vector {{
+struct auth256_vector {{
 	unsigned int len;
 	/* Of {", ".join(SHASHES)}.  The last byte is the literal's NUL. */
 	u8 digests[{len(SHASHES)}][33];
 	/* With the explicit r and pad. */
 	u8 tag[33];
-}} auth256_vectors[] __initconst = {{
+}};
+
+static const struct auth256_vector auth256_vectors[] __initconst = {{
 {vectors}
 }};"""
 

@@ -15,10 +15,12 @@ static int setkey(void *ctx, const u8 *key, unsigned int len)
 /* bench_iv */
 static const u32 counter[4] = { 2, 0xa8a9aaab, 0xa4a5a6a7, 0xa0a1a2a3 };
 
+typedef void assoc_fn(const void *key, u8 *hash, const u8 *assoc, int len);
+typedef void tag_fn(const void *key, const u32 *counter, u8 *hash, u64 assoclen, u64 len);
+
 #define DEFINE_GMAC(isa, name)									\
-void aes_gcm_aad_update_##isa(const void *key, u8 *hash, const u8 *assoc, int len);		\
-void aes_gcm_enc_final_##isa(const void *key, const u32 *counter, u8 *hash, u64 assoclen,	\
-			     u64 len);								\
+assoc_fn aes_gcm_aad_update_##isa;								\
+tag_fn aes_gcm_enc_final_##isa;									\
 static int isa(void *key, const u8 *src, u8 *dst, unsigned int len)				\
 {												\
 	memset(dst + len, 0, BENCH_TAG_SIZE);							\
