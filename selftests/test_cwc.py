@@ -119,6 +119,7 @@ def test_random_lengths(guest, driver):
     most = 20 if guest.kernel == "uml" else 15
     sizes = [int(2 ** rng.uniform(11, most)) for _ in range(12)]
     requests = [plain(driver, n, rng.choice(KEY_SIZES), rng.randrange(n)) for n in sizes]
+    requests += [esp(driver, n) for n in (9000, 16384, 16624, 16626)]  # around one FPU section
     check(guest, [*requests, plain(driver, 2**20, checksum=True)])
 
 
@@ -222,7 +223,8 @@ def test_forgery_leaves_no_plaintext(guest, driver, context):
     for request, result in zip(forged, checked_run(guest, forged), strict=True):
         assert (result.errno, result.stage) == (errno.EBADMSG, "operation")
         text = result.destination[len(request.assoc) :]
-        assert text == (FILL * len(text) if request.dst else request.data)
+        size = len(request.data) - request.tag_size
+        assert text[:size] in (FILL * size if request.dst else request.data[:size], bytes(size))
 
 
 def test_bad_lengths(guest, driver):

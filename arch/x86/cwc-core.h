@@ -28,6 +28,7 @@ enum cwc_isa {			/* AES			hash */
  * reads up to a vector past a row's end, for words that are zero.
  */
 #define CWC_AVX_WORDS	(3 * P127_STRIDE)
+#define CWC_AVX_STRIDE	(4 * CWC_AVX_WORDS)
 #define CWC_IFMA_PIECES	64
 
 struct cwc_avx_table {
@@ -80,6 +81,20 @@ asmlinkage void cwc_tag_avx(CWC_CTR_ARGS, struct p127 hash, u8 tag[CWC_BLOCK_SIZ
 asmlinkage struct p127 cwc_hash_avx(const struct cwc_avx_table *table, CWC_HASH_ARGS);
 asmlinkage struct p127 cwc_hash_avx2(const struct cwc_avx_table *table, CWC_HASH_ARGS);
 asmlinkage struct p127 cwc_hash_avx512(const struct cwc_ifma_table *table, CWC_HASH_ARGS);
+
+/* The assembly knows this layout. */
+struct cwc_ctr_job {
+	const u32 *round_keys;
+	u32 rounds;
+	struct cwc_counter counter;
+	const u8 *src;
+	u8 *dst;
+};
+
+#define CWC_STITCHED_ARGS const struct cwc_avx_table *table, CWC_HASH_ARGS, struct cwc_ctr_job *job
+asmlinkage struct p127 cwc_stitched_avx(CWC_STITCHED_ARGS);
+asmlinkage struct p127 cwc_stitched_avx2(CWC_STITCHED_ARGS);
+asmlinkage struct p127 cwc_stitched_vaes_avx2(CWC_STITCHED_ARGS);
 
 static __always_inline void cwc_x86_ctr(const struct cwc_x86_key *key,
 					const struct cwc_counter *counter,
@@ -135,25 +150,71 @@ static __always_inline void cwc_x86_tag(const struct cwc_x86_key *key,
 		cwc_tag_avx(key->aes.k.rndkeys, key->aes.nrounds, counter, hash, tag);
 }
 
+/* Encrypts @len bytes of a message from byte @at, which begins a block. */
+static __always_inline void cwc_x86_ctr_at(const struct cwc_x86_key *key,
+					   struct cwc_counter counter, const u8 *src, u8 *dst,
+					   u32 at, u32 len)
+{
+	counter.lo += 1 + at / CWC_BLOCK_SIZE;
+	cwc_x86_ctr(key, &counter, src + at, dst + at, len);
+}
+
+/* Encrypts or decrypts at least two strides in one pass, and continues @h over them. */
+static __always_inline struct p127 cwc_x86_stitched(const struct cwc_x86_key *key, bool encrypt,
+						    struct cwc_counter counter, const u8 *src,
+						    u8 *dst, u32 len, struct p127 h)
+{
+	/* When encrypting, counter mode needs a stride's start on the hash. */
+	u32 lead = encrypt ? CWC_AVX_STRIDE : 0, whole = len - len % CWC_AVX_STRIDE;
+	const u8 *ciphertext = encrypt ? dst : src;
+	struct cwc_ctr_job job = {
+		key->aes.k.rndkeys, key->aes.nrounds,
+		{ counter.lo + 1 + lead / CWC_BLOCK_SIZE, counter.hi }, src + lead, dst + lead,
+	};
+	u32 hashed = whole - lead;
+
+	if (encrypt) {
+		cwc_x86_ctr_at(key, counter, src, dst, 0, lead);
+		cwc_x86_ctr_at(key, counter, src, dst, whole, len - whole);
+	}
+	if (key->isa == CWC_VAES_AVX2)
+		h = cwc_stitched_vaes_avx2(&key->avx, ciphertext, hashed, h, &job);
+	else if (key->isa == CWC_AESNI_AVX2)
+		h = cwc_stitched_avx2(&key->avx, ciphertext, hashed, h, &job);
+	else
+		h = cwc_stitched_avx(&key->avx, ciphertext, hashed, h, &job);
+	h = cwc_x86_hash(key, ciphertext + hashed, len - hashed, h);
+	if (!encrypt)
+		cwc_x86_ctr_at(key, counter, src, dst, whole, len - whole);
+	return h;
+}
+
 /*
- * Encrypts or decrypts @len bytes; the tag follows the ciphertext.  Decryption
- * checks the tag first, so a forgery costs only the hash and leaves @dst alone.
+ * Encrypts or decrypts @len bytes; the tag follows the ciphertext.  Unless the
+ * passes are stitched, decryption checks the tag first, so that a forgery costs
+ * only the hash.
  *
- * Return: false for a forgery.
+ * Return: false for a forgery, with @dst untouched or zeroed.
  */
 static __always_inline bool cwc_x86_crypt(const struct cwc_x86_key *key, bool encrypt,
 					  struct cwc_counter counter,
 					  const u8 *assoc, u32 assoclen,
 					  const u8 *src, u8 *dst, u32 len, u32 taglen)
 {
-	const struct cwc_counter first = { counter.lo + 1, counter.hi };
+	bool stitched = key->isa != CWC_AESNI && key->isa != CWC_VAES_AVX512 &&
+			len >= 2 * CWC_AVX_STRIDE;
 	struct p127 h = cwc_x86_hash_assoc(key, assoc, assoclen);
 	u8 tag[CWC_BLOCK_SIZE];
 	bool authentic = true;
 
-	if (encrypt)
-		cwc_x86_ctr(key, &first, src, dst, len);
-	h = cwc_hash_final(cwc_x86_hash(key, encrypt ? dst : src, len, h), assoclen, len);
+	if (stitched) {
+		h = cwc_x86_stitched(key, encrypt, counter, src, dst, len, h);
+	} else {
+		if (encrypt)
+			cwc_x86_ctr_at(key, counter, src, dst, 0, len);
+		h = cwc_x86_hash(key, encrypt ? dst : src, len, h);
+	}
+	h = cwc_hash_final(h, assoclen, len);
 
 	if (encrypt && likely(taglen == sizeof(tag))) {
 		cwc_x86_tag(key, &counter, h, dst + len);
@@ -166,8 +227,10 @@ static __always_inline bool cwc_x86_crypt(const struct cwc_x86_key *key, bool en
 		authentic = !crypto_memneq(tag, src + len, taglen);
 	memzero_explicit(tag, sizeof(tag));
 
-	if (!encrypt && authentic)
-		cwc_x86_ctr(key, &first, src, dst, len);
+	if (!encrypt && authentic && !stitched)
+		cwc_x86_ctr_at(key, counter, src, dst, 0, len);
+	else if (!authentic && stitched)
+		memset(dst, 0, len);
 	return authentic;
 }
 

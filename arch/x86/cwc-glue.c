@@ -6,8 +6,12 @@
 #include "cwc-core.h"
 #include "features.h"
 
-/* The most bytes that are encrypted or hashed before preemption gets a chance. */
+/*
+ * Preemption is off for a few microseconds at most: for FPU_BYTES of a walk, or
+ * for a whole request in one piece, up to a jumbo frame or a TLS record.
+ */
 #define FPU_BYTES	4096U
+#define MAX_LINEAR	(16384U + 256)
 
 #define KEY_ALIGN	__alignof__(struct cwc_x86_key)
 
@@ -184,7 +188,7 @@ static __always_inline int cwc_aes_crypt(struct aead_request *req, bool encrypt,
 	if (err)
 		return err;
 	end = msg.offset + msg.len;
-	if (unlikely(!msg.len || end > FPU_BYTES ||
+	if (unlikely(!msg.len || end > MAX_LINEAR ||
 		     msg.src->length < end + (encrypt ? 0 : msg.taglen) ||
 		     msg.dst->length < end + (encrypt ? msg.taglen : 0) || !crypto_simd_usable()))
 		return cwc_walk_crypt(req, encrypt, esp_salt);

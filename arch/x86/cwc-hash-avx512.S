@@ -83,16 +83,20 @@
 	_product \offset+2*ROW\base, Y0, V4, V5
 .endm
 
+// Stores the total of each of V0 to V7 at (%rsp).
+.macro	_store
+	_add_pairs V0, V1, Y
+	_add_pairs V2, V3, Y
+	_add_pairs V4, V5, Y
+	_add_pairs V6, V7, Y
+	_add_lanes 0x44, 0xee, V0, V2, Y
+	_add_lanes 0x44, 0xee, V4, V6, Y
+	_add_lanes 0x88, 0xdd, V0, V4, Y
+	vmovdqa64 V0, (%rsp)
+.endm
+
 // Interpolates into A and B, each of which is below 8 * 2^58 * 2^64.
 .macro	_fold
-	_add_pairs V0, V1
-	_add_pairs V2, V3
-	_add_pairs V4, V5
-	_add_pairs V6, V7
-	_add_lanes 0x44, 0xee, V0, V2
-	_add_lanes 0x44, 0xee, V4, V6
-	_add_lanes 0x88, 0xdd, V0, V4
-	vmovdqa64 V0, (%rsp)		// the total of each of V0 to V7
 .irp i, 0,1,2,3,4,5,6,7
 	_mac	8*\i(%rsp), .Lweights+16*\i(%rip), A0, A1, first=(\i==0)
 	_mac	8*\i(%rsp), .Lweights+16*\i+8(%rip), B0, B1, first=(\i==0)
@@ -118,9 +122,12 @@ SYM_FUNC_START(cwc_hash_avx512)
 	vmovdqu64 96*\i(DATA), Y0
 	vmovdqu	96*\i+64(DATA), %ymm10
 	_dot	ROWS+64*\i, (TABLE)
+.if \i == 5
+	_p127_horner _fold
+.endif
 .endr
-	_fold
-	_p127_horner POWERS+16*(PIECES-1), (TABLE)
+	_store
+	lea	POWERS+16*(PIECES-1)(TABLE), STEP
 	add	$STRIDE, DATA
 	sub	$STRIDE, LEN
 	jae	.Lstride
@@ -146,9 +153,11 @@ SYM_FUNC_START(cwc_hash_avx512)
 	sub	$96, LEN
 	ja	.Lvector
 
-	_fold
-	_p127_horner POWERS-16, (TABLE)
+	_p127_horner _fold
+	_store
+	lea	POWERS-16(TABLE), STEP
 .Ldone:
+	_p127_horner _fold
 	_p127_leave
 
 .Lpartial:

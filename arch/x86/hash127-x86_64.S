@@ -7,7 +7,7 @@
 #include "p127-asm.h"
 
 // struct hash127_table
-.set	STEP,		0
+.set	POWER,		0
 .set	BIAS,		16
 .set	STRIDE,		32
 .set	VECTORS,	64
@@ -15,10 +15,22 @@
 
 .text
 
+.macro	_add_bias
+	add	BIAS(TABLE), A0
+	adc	$0, A1
+	add	BIAS+8(TABLE), B0
+	adc	$0, B1
+.endm
+
 // Adds the eight words at \data(DATA) times the entries at \entry(%rax).
 .macro	_dot_avx2	data, entry
 	vpxor	\data(DATA), V9, V5
 	_dot26	\entry, (%rax), 32
+.endm
+
+.macro	_fold_avx2
+	_fold26
+	_add_bias
 .endm
 
 // V0 to V5 sum the low and high 52 bits of the products with each limb.  A
@@ -36,24 +48,28 @@
 
 // A limb's high half has the weight of the next one's low half.  The four sums
 // are at 1, 2^52, 2^104 and 2^156, which is 2^29.
-.macro	_fold_ifma
+.macro	_store_ifma
 	vpaddq	V2, V1, V1
 	vpaddq	V4, V3, V3
-	_add_pairs V0, V1
-	_add_pairs V3, V5
-	_add_lanes 0x44, 0xee, V0, V3
+	_add_pairs V0, V1, V6
+	_add_pairs V3, V5, V6
+	_add_lanes 0x44, 0xee, V0, V3, V6
 	vshufi64x2 $0xd8, V0, V0, V0
 	vextracti64x4 $1, V0, %ymm1
 	vpaddq	%ymm1, %ymm0, %ymm0
 	vmovdqa	%ymm0, (%rsp)
+.endm
+
+.macro	_fold_ifma
 	_mac	$(1<<52), 8(%rsp), A0, A1, 1
 	_mac	$(1<<(104-64)), 16(%rsp), B0, B1, 1
 	_mac	$(1<<29), 24(%rsp), A0, A1
 	add	(%rsp), A0
 	adc	$0, A1
+	_add_bias
 .endm
 
-.macro	_hash127	vl, dot, fold
+.macro	_hash127	vl, dot, store, fold
 	_set_vl	\vl
 	_p127_enter
 	vpcmpeqd %ymm9, %ymm9, %ymm9
@@ -76,14 +92,12 @@
 	cmp	%rdx, DATA
 	jne	.Lwords\@
 
-	\fold
-	add	BIAS(TABLE), A0
-	adc	$0, A1
-	add	BIAS+8(TABLE), B0
-	adc	$0, B1
-	_p127_horner STEP, (TABLE)
+	_p127_horner \fold
+	\store
+	lea	POWER(TABLE), STEP
 	test	LEN, LEN
 	jnz	.Lstride\@
+	_p127_horner \fold
 	_p127_leave
 .endm
 
@@ -92,9 +106,9 @@
 //
 // len is a non-zero multiple of the table's stride.
 SYM_FUNC_START(hash127_avx2)
-	_hash127 32, _dot_avx2, _fold26
+	_hash127 32, _dot_avx2, _store26, _fold_avx2
 SYM_FUNC_END(hash127_avx2)
 
 SYM_FUNC_START(hash127_ifma)
-	_hash127 64, _dot_ifma, _fold_ifma
+	_hash127 64, _dot_ifma, _store_ifma, _fold_ifma
 SYM_FUNC_END(hash127_ifma)

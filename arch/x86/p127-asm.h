@@ -4,7 +4,8 @@
  *
  * The vector units compute a stride's dot product (see <crypto/p127.h>) as a few
  * 64-bit sums of known weight.  The integer units, which would otherwise idle,
- * add these up and take the Horner step while the next stride is under way.
+ * add these up and take the Horner step.  That code comes within the next stride's,
+ * when its inputs are ready: right after its own stride, it would stall the CPU.
  *
  * Every function built from these macros has the prototype
  *
@@ -25,19 +26,26 @@
 .set	A1,	%r11
 .set	B0,	%rbx
 .set	B1,	%r12
+.set	STEP,	%r13	// the power for the sums at (%rsp), or 0 if there are none
 
-// Leaves 64 aligned bytes at (%rsp) for the sums.
-.macro	_p127_enter
+// Leaves 64 aligned bytes at (%rsp) for the sums.  With \spare, frees %r14 and %r15.
+.macro	_p127_enter	spare=0
 	push	%rbp
 	mov	%rsp, %rbp
 	push	B0
 	push	B1
+	push	STEP
+.if \spare
+	push	%r14
+	push	%r15
+.endif
+	xor	STEP, STEP
 	sub	$64, %rsp
 	and	$-64, %rsp
 	mov	%rdx, LEN
 .endm
 
-.macro	_p127_leave
+.macro	_p127_leave	spare=0
 	vzeroupper
 	vpxor	%xmm0, %xmm0, %xmm0
 .irp i, 0, 16, 32, 48
@@ -45,7 +53,12 @@
 .endr
 	mov	H0, %rax
 	mov	H1, %rdx
-	lea	-16(%rbp), %rsp
+	lea	-24-16*\spare(%rbp), %rsp
+.if \spare
+	pop	%r15
+	pop	%r14
+.endif
+	pop	STEP
 	pop	B1
 	pop	B0
 	pop	%rbp
@@ -65,12 +78,16 @@
 .endif
 .endm
 
-// H = H * r + A + 2^64 * B, for the reduced r at \offset\base and A and B below
-// 2^126.  H is loose before and after: the bounds are those of p127_horner().
-.macro	_p127_horner	offset, base
-	_mac	\offset+8\base, H0, B0, B1
-	_mac	\offset\base, H1, B0, B1
-	mov	\offset+8\base, %rax
+// If there are sums, \fold turns them into an A and a B below 2^126.  Then
+// H = H * r + A + 2^64 * B, for the reduced r at (STEP).  H is loose before and
+// after: the bounds are those of p127_horner().
+.macro	_p127_horner	fold
+	test	STEP, STEP
+	jz	.Lnothing\@
+	\fold
+	_mac	8(STEP), H0, B0, B1
+	_mac	(STEP), H1, B0, B1
+	mov	8(STEP), %rax
 	mov	H1, %rdx
 	mov	$0, H1
 	adc	H1, H1			// B's carry, of weight 2^192
@@ -81,7 +98,7 @@
 	adc	%rdx, %rdx
 	add	%rax, A0
 	adc	%rdx, A1
-	mov	\offset\base, %rax
+	mov	(STEP), %rax
 	mul	H0
 	xor	B1, B1			// now the bits from 2^127 up
 	add	%rax, A0
@@ -95,6 +112,7 @@
 	adc	$0, A1
 	mov	A0, H0
 	mov	A1, H1
+.Lnothing\@:
 .endm
 
 // For the n 12-byte pieces in LEN bytes, under 4 KiB: points \entry n entries of
@@ -113,32 +131,34 @@
 // limbs of 26 bits.  The table has a row of \row bytes for each limb, with a
 // 32-bit entry for each word.  V0 to V4 sum the products: up to 64 words fit.
 //
-// Adds the words in V5 times the entries at \offset\base.  Clobbers V6 to V8.
+// Adds the words in V5 times the entries at \offset\base.  Clobbers V5 and V6.
 .macro	_dot26	offset, base, row, first=0
-	vpsrlq	$32, V5, V6
 .irp i, 0,1,2,3,4
 .if \first
 	vpmuludq \offset+\i*\row\base, V5, V\i
 .else
-	vpmuludq \offset+\i*\row\base, V5, V7
-	vpaddq	V7, V\i, V\i
+	vpmuludq \offset+\i*\row\base, V5, V6
+	vpaddq	V6, V\i, V\i
 .endif
-	vpmuludq \offset+\i*\row+4\base, V6, V8
-	vpaddq	V8, V\i, V\i
+.endr
+	vpsrlq	$32, V5, V5
+.irp i, 0,1,2,3,4
+	vpmuludq \offset+\i*\row+4\base, V5, V6
+	vpaddq	V6, V\i, V\i
 .endr
 .endm
 
 // In each 16-byte lane, \a becomes the sum of its two words, then that of \b's.
-.macro	_add_pairs	a, b
-	vpunpcklqdq \b, \a, V15
+.macro	_add_pairs	a, b, tmp
+	vpunpcklqdq \b, \a, \tmp
 	vpunpckhqdq \b, \a, \a
-	vpaddq	V15, \a, \a
+	vpaddq	\tmp, \a, \a
 .endm
 
-// Turns the sums of _dot26 into A and B.
-.macro	_fold26
-	_add_pairs V0, V1
-	_add_pairs V2, V3
+// Stores the totals of _dot26's sums at (%rsp).
+.macro	_store26
+	_add_pairs V0, V1, V6
+	_add_pairs V2, V3, V6
 .if VL == 16
 	vmovdqa	V0, (%rsp)
 	vmovdqa	V2, 16(%rsp)
@@ -149,6 +169,10 @@
 	vmovdqa	V0, (%rsp)
 .endif
 	vmovdqa	V4, 32(%rsp)
+.endm
+
+// Turns those totals into A and B.
+.macro	_fold26
 	mov	32(%rsp), B0
 	add	40(%rsp), B0
 .if VL == 32
@@ -164,10 +188,10 @@
 .endm
 
 // \a becomes the sum of two selections from the 16-byte lanes of \a and \b.
-.macro	_add_lanes	select1, select2, a, b
-	vshufi64x2 $\select1, \b, \a, V15
+.macro	_add_lanes	select1, select2, a, b, tmp
+	vshufi64x2 $\select1, \b, \a, \tmp
 	vshufi64x2 $\select2, \b, \a, \a
-	vpaddq	V15, \a, \a
+	vpaddq	\tmp, \a, \a
 .endm
 #endif /* __ASSEMBLER__ */
 

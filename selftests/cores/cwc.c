@@ -150,7 +150,7 @@ static void x86_properties_at(size_t len)
 	CHECK(crypt(false, nonce, assoc, assoclen, sealed, other, len, taglen));
 	CHECK(!memcmp(other, text, len));
 
-	/* A flipped bit is refused, and nothing is written. */
+	/* A flipped bit is refused, and no plaintext is left. */
 	if (random_below(4))
 		flip_random_bit(sealed, len + taglen);
 	else if (assoclen)

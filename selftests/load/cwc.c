@@ -72,19 +72,21 @@ static int __init test_vector(struct cwc_test *test, const struct cwc_vector *v,
 	if (memcmp(tag, v->tag, CWC_BLOCK_SIZE))
 		return -ELIBBAD;
 
+	/* Only the right ciphertext has this tag. */
+	*why = "wrong decryption";
+	err = test_crypt(test, false, cut, iv, offset, v->len + CWC_BLOCK_SIZE);
+	if (err == -EBADMSG || (!err && memcmp(text, plaintext, v->len)))
+		return -ELIBBAD;
+
 	*why = "forgery not refused";
+	err = err ?: test_crypt(test, true, cut, iv, offset, v->len);
+	if (err)
+		return err;
 	tag[v->len % CWC_BLOCK_SIZE] ^= 1;
 	err = test_crypt(test, false, cut, iv, offset, v->len + CWC_BLOCK_SIZE);
 	if (err != -EBADMSG)
 		return err ?: -ELIBBAD;
-
-	/* Only the right ciphertext, which the forgery must have left alone, has this tag. */
-	*why = "wrong decryption";
-	memcpy(tag, v->tag, CWC_BLOCK_SIZE);
-	err = test_crypt(test, false, cut, iv, offset, v->len + CWC_BLOCK_SIZE);
-	if (err == -EBADMSG || (!err && memcmp(text, plaintext, v->len)))
-		return -ELIBBAD;
-	return err;
+	return v->len >= CWC_BLOCK_SIZE && !memcmp(text, plaintext, v->len) ? -ELIBBAD : 0;
 }
 
 static int __init test_tfm(struct crypto_aead *tfm, bool direct)
