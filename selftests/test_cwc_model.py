@@ -5,6 +5,7 @@ import pytest
 
 from selftests.outside import outside_vectors
 from selftests.reference.cwc import Cwc, ForgeryError
+from tools.guest.cache import CHECKOUT
 
 
 @pytest.mark.parametrize("name", ["published", "outside_random", "hash_zero_edge"])
@@ -20,3 +21,10 @@ def test_outside_vectors(name):
         assert Cwc(key).decrypt(nonce, assoc, ciphertext + tag) == plaintext
         with pytest.raises(ForgeryError):
             Cwc(key).decrypt(nonce, assoc + b"\0", ciphertext + tag)
+
+
+def test_example_in_the_manual():
+    key = message = bytes(range(16))
+    sealed = Cwc(key).encrypt(bytes(range(0xA0, 0xAB)), bytes(range(1, 9)), message)
+    example = f"C   = {sealed[:16].hex()}\n    tag = {sealed[16:].hex()}\n"
+    assert example in (CHECKOUT / "docs/formats.md").read_text()
