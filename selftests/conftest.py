@@ -1,21 +1,22 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Runs each test that uses a guest once for every kernel."""
+"""Runs each test that uses a guest once for every kernel.
+
+The kernels in Bochs are slow, and run only the tests whose "kernels" mark names them.
+"""
 
 from pathlib import Path
 
 import pytest
 
 from tools.guest import KERNELS, Guest
-
-# These run only the tests that ask for them with the "kernels" mark.
-ON_REQUEST = ("bochs", "uml-bochs")
+from tools.guest.kernels import IN_BOCHS
 
 
 def default_kernels():
     """Where UML can run the AVX-512 drivers on the host's CPU, Bochs adds nothing but time."""
     flags = set(Path("/proc/cpuinfo").read_text().split())
     native = flags >= {"avx512ifma", "avx512vbmi", "vaes", "gfni"}
-    return [name for name in KERNELS if not (native and name in ON_REQUEST)]
+    return [name for name in KERNELS if not (native and name in IN_BOCHS)]
 
 
 def pytest_addoption(parser):
@@ -25,12 +26,14 @@ def pytest_addoption(parser):
 def pytest_generate_tests(metafunc):
     if "kernel" in metafunc.fixturenames:
         mark = metafunc.definition.get_closest_marker("kernels")
-        wanted = mark.args if mark else set(KERNELS) - set(ON_REQUEST)
+        usual = set(KERNELS) - set(IN_BOCHS)
+        wanted = set(mark.args) if mark else usual
+        slow = usual - wanted if mark and mark.kwargs.get("soak") else set()
         # One worker runs all the tests of a kernel, in one guest.
         kernels = [
-            pytest.param(name, marks=pytest.mark.xdist_group(name))
-            for name in KERNELS
-            if name in wanted
+            pytest.param(k, marks=[pytest.mark.xdist_group(k), *[pytest.mark.slow] * (k in slow)])
+            for k in KERNELS
+            if k in wanted | slow
         ]
         metafunc.parametrize("kernel", kernels, indirect=True, scope="session")
 

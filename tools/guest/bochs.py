@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from tools.guest import images, kernels
+from tools.guest import host, images, kernels
 from tools.guest.cache import run
 from tools.guest.machines import MEMORY_MB, UML_ARGUMENTS, Parts
 
@@ -41,12 +41,11 @@ ARGUMENTS = f"""
 
 def memory_image(parts: Parts, payload: Mapping[str, bytes]) -> tuple[bytes, dict[str, int]]:
     """What the boot sector loads, and the addresses that it needs."""
-    vmlinux = parts.kernel.directory / "vmlinux"
-    elf = vmlinux.read_bytes()
+    elf = parts.kernel.image.read_bytes()
     pattern = r"LOAD +(\w+) +\w+ +(\w+) +(\w+) +(\w+)"
     segments = [
         [int(field, 16) for field in fields]
-        for fields in re.findall(pattern, run("readelf", "-lW", vmlinux))
+        for fields in re.findall(pattern, run("readelf", "-lW", parts.kernel.image))
     ]
     load = segments[0][1]
     image = bytearray()
@@ -74,6 +73,7 @@ def memory_image(parts: Parts, payload: Mapping[str, bytes]) -> tuple[bytes, dic
 
 def machine(parts: Parts, payload: Mapping[str, bytes] | None = None) -> list[str | Path]:
     """The mailbox doubles as the boot disk."""
+    host.install("bochs")
     root, modules, mailbox = parts.disks
     image, constants = memory_image(parts, payload or images.agent())
     sector = parts.directory / "sector"
@@ -99,7 +99,7 @@ def nested_uml(parts: Parts) -> list[str | Path]:
     arguments = [f"mem={MEMORY_MB // 3}M", *UML_ARGUMENTS, *parts.arguments]
     payload = {
         "agent": Path(__file__).with_name("nested.sh").read_bytes(),
-        "vmlinux": (parts.kernel.directory / "vmlinux").read_bytes(),
+        "vmlinux": parts.kernel.image.read_bytes(),
         "initramfs": images.initramfs(parts.kernel, [], images.agent()).read_bytes(),
         "arguments": " ".join(arguments).encode(),
     }

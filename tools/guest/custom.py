@@ -4,7 +4,8 @@
 import os
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from tools.guest.cache import CACHE, JOBS, SetupError, entry, locked, progress, run
@@ -43,29 +44,32 @@ def apply_patches(pristine: Path, tree: Path, patches: Sequence[str]) -> None:
             os.utime(file, ns=(time, time))
 
 
-def configure(make: Sequence[str | Path], objects: Path, config: Sequence[str]) -> None:
-    objects.mkdir(exist_ok=True)
-    (objects / "wanted.config").write_text("\n".join(config) + "\n")
-    run(*make, "allnoconfig", f"KCONFIG_ALLCONFIG={objects / 'wanted.config'}")
-    refused = set(config) - set((objects / ".config").read_text().splitlines())
-    if refused:
-        raise SetupError(f"Kconfig refused {' '.join(sorted(refused))}")
-
-
-def build(name: str, arch: str, config: Sequence[str], patches: Sequence[str]) -> Path:
-    """Returns a directory of vmlinux, lib/modules and headers/, for building modules against.
+@contextmanager
+def workshop(
+    name: str, pristine: Path, arch: str, config: Sequence[str], patches: Sequence[str]
+) -> Iterator[tuple[list[str | Path], Path]]:
+    """Yields the make command for a patched, configured tree, and its directory of objects.
 
     Builds of the same name share their objects, so a changed patch costs only what it touches.
     """
+    with locked(CACHE / name / f"work-{pristine.parent.name}") as work:
+        source, objects = work / "source", work / "objects"
+        make: list[str | Path] = ["make", "-sC", source, f"O={objects}", f"ARCH={arch}", JOBS]
+        apply_patches(pristine, source, patches)
+        (work / "wanted.config").write_text("\n".join(config) + "\n")
+        run(*make, "allnoconfig", f"KCONFIG_ALLCONFIG={work / 'wanted.config'}")
+        if refused := set(config) - set((objects / ".config").read_text().splitlines()):
+            raise SetupError(f"Kconfig refused {' '.join(sorted(refused))}")
+        yield make, objects
+
+
+def build(name: str, arch: str, config: Sequence[str], patches: Sequence[str]) -> Path:
+    """Returns a directory of vmlinux, lib/modules and headers/, for building modules against."""
     pristine = kernel_source("6.12")
 
     def fill(draft: Path) -> None:
         progress(f"Building the {name} kernel (some minutes, the first time)")
-        with locked(CACHE / name / f"work-{pristine.parent.name}") as work:
-            source, objects = work / "source", work / "objects"
-            make: list[str | Path] = ["make", "-sC", source, f"O={objects}", f"ARCH={arch}", JOBS]
-            apply_patches(pristine, source, patches)
-            configure(make, objects, config)
+        with workshop(name, pristine, arch, config, patches) as (make, objects):
             run(*make, "vmlinux", "modules")
             run(*make, "modules_install", f"INSTALL_MOD_PATH={draft}", "INSTALL_MOD_STRIP=1")
             run("strip", "--strip-debug", "-o", draft / "vmlinux", objects / "vmlinux")

@@ -58,6 +58,7 @@ class Guest:
     It has no network, and nothing that it writes outlasts it.  Use it in a `with` statement.
 
     kernel: one of kernels.KERNELS.
+    build: a variant of that kernel to boot instead, from kernels.patched().
     edits: paths in the checkout, and the content that they have in this guest's build.
     arguments: more words for the kernel's command line.
     suite, packages: the root's Debian release, and what it has besides guest-*.txt.
@@ -67,6 +68,7 @@ class Guest:
         self,
         kernel: str,
         *,
+        build: kernels.Kernel | None = None,
         edits: Mapping[str, bytes] | None = None,
         arguments: Sequence[str] = (),
         suite: str = "bookworm",
@@ -74,7 +76,8 @@ class Guest:
     ) -> None:
         self.kernel = kernel
         self.log = ""  # all that the kernel has logged, up to the end of the last command
-        self._kernel = kernels.get(kernel)
+        self._kernel = build or kernels.get(kernel)
+        self._machine = MACHINES.get(kernel, machines.qemu)
         self._arguments = [*ARGUMENTS, *arguments]
         self._root = images.root(suite, packages)
         self._modules = images.module_disk(self._kernel, tuple((edits or {}).items()))
@@ -109,11 +112,10 @@ class Guest:
 
             disks = self._root, self._modules, directory / "mailbox"
             parts = Parts(self._kernel, self._arguments, disks, os.ttyname(port), directory)
-            machine = MACHINES.get(self.kernel, machines.qemu)
             # In namespaces of its own, the machine has no network and leaves no process behind.
             jail = "bwrap --dev-bind / / --unshare-net --unshare-pid --die-with-parent".split()
             self._process = subprocess.Popen(
-                [*jail, *machine(parts)],
+                [*jail, *self._machine(parts)],
                 stdin=subprocess.DEVNULL,
                 stdout=self._console,
                 stderr=subprocess.STDOUT,
@@ -176,7 +178,7 @@ class Guest:
         ready, _, _ = select.select([self._doorbell, self._exit], [], [], timeout)
         if self._exit in ready:
             raise self._lost("died")
-        if self.kernel.endswith("bochs"):  # which takes a whole core even when idle
+        if self.kernel in kernels.IN_BOCHS:  # which takes a whole core even when idle
             os.killpg(self._process.pid, signal.SIGSTOP)
         return bool(ready and os.read(self._doorbell, 1))
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tools.guest import debian, host, modules
-from tools.guest.cache import entry, progress, run
+from tools.guest.cache import entry, run
 from tools.guest.kernels import Kernel
 
 HERE = Path(__file__).parent
@@ -57,7 +57,6 @@ def scratch() -> tempfile.TemporaryDirectory[str]:
 
 @functools.cache
 def module_disk(kernel: Kernel, edits: tuple[tuple[str, bytes], ...]) -> Path:
-    progress(f"Building the modules for {kernel.name}")
     image = Path(tempfile.mkdtemp(dir=scratch().name)) / "modules.img"
     with modules.installed(kernel, dict(edits)) as directory:
         squash(directory, image)

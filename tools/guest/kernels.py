@@ -9,15 +9,19 @@ from pathlib import Path
 from tools.guest import custom, debian, host, stock
 from tools.guest.cache import CHECKOUT
 
-KERNELS = ("uml", "6.12", "7.3", "6.1", "bochs", "uml-bochs")
+KERNELS = ("uml", "6.12", "7.3", "6.1", "debug", "bochs", "uml-bochs")
+IN_BOCHS = {"bochs": "6.12", "uml-bochs": "uml"}
+CUSTOM_ARCH = {"uml": "um", "debug": "x86"}
 
 
 @dataclass(frozen=True)
 class Kernel:
     name: str
-    directory: Path  # holds vmlinux, lib/modules and headers/
     arch: str
+    directory: Path  # holds lib/modules and headers/
+    image: Path
     toolchain: tuple[str | Path, ...] = ()  # goes before a command that builds modules
+    has_algorithms: bool = False  # in its own tree, so that it gets no modules of ours
 
     @property
     def modules(self) -> Path:
@@ -29,19 +33,23 @@ class Kernel:
         return (self.directory / "headers").resolve()
 
 
-def uml(patches: Sequence[str]) -> Kernel:
-    config = custom.configuration("common", "uml")
-    return Kernel("uml", custom.build("uml", "um", config, patches), "um")
+def patched(name: str, patches: Sequence[str], algorithms: Sequence[str] = ()) -> Kernel:
+    """The "uml" or "debug" kernel with patches, and settings for the algorithms that they add."""
+    host.install("guests")
+    config = [*custom.configuration("common", name), *algorithms]
+    arch = CUSTOM_ARCH[name]
+    directory = custom.build(name, arch, config, patches)
+    return Kernel(name, arch, directory, directory / "vmlinux", has_algorithms=bool(algorithms))
 
 
 @functools.cache
 def get(name: str) -> Kernel:
     """Fetches or builds a kernel, unless the cache has it."""
+    if name in IN_BOCHS:
+        return get(IN_BOCHS[name])
+    if name in CUSTOM_ARCH:
+        return patched(name, [(CHECKOUT / "ipsec/xfrm.patch").read_text()])
     host.install("guests")
-    if name == "bochs":
-        host.install("bochs")
-        return get("6.12")
-    if name in ("uml", "uml-bochs"):
-        return uml([(CHECKOUT / "ipsec/xfrm.patch").read_text()])
     root = stock.sysroot(name)
-    return Kernel(name, stock.unpacked(root), "x86", tuple(debian.inside(root)))
+    directory = stock.unpacked(root)
+    return Kernel(name, "x86", directory, directory / "vmlinux", tuple(debian.inside(root)))

@@ -26,7 +26,7 @@ class Parts:
 def uml(parts: Parts) -> list[str | Path]:
     root, modules, mailbox = parts.disks
     return [
-        parts.kernel.directory / "vmlinux",
+        parts.kernel.image,
         f"initrd={images.initramfs(parts.kernel, [], images.agent())}",
         f"mem={MEMORY_MB}M",
         f"uml_dir={parts.directory}",
@@ -41,7 +41,7 @@ def qemu(parts: Parts) -> list[str | Path]:
     command: list[str | Path] = [
         *"qemu-system-x86_64 -accel tcg -cpu max,-vaes -smp 2 -nodefaults -nic none".split(),
         *("-display", "none", "-no-reboot", "-m", str(MEMORY_MB)),
-        *("-kernel", parts.kernel.directory / "vmlinux"),
+        *("-kernel", parts.kernel.image),
         *("-initrd", images.initramfs(parts.kernel, ["virtio_pci", "virtio_blk"], images.agent())),
         *("-append", " ".join(["console=ttyS0 disk=/dev/vd no_timer_check", *parts.arguments])),
         *("-serial", "stdio", "-serial", parts.doorbell),

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from tools.guest.cache import CHECKOUT, JOBS, SetupError, locked, run
+from tools.guest.cache import CHECKOUT, JOBS, SetupError, locked, progress, run
 from tools.guest.kernels import Kernel
 
 BUILD = CHECKOUT / "build"
@@ -50,13 +50,14 @@ def installed(kernel: Kernel, edits: Mapping[str, bytes]) -> Iterator[Path]:
     """
     with locked(BUILD / "guest" / (kernel.name + ("-edited" if edits else ""))) as work:
         tree, root = CHECKOUT, work / "root"
-        if edits:
-            mirror(tree := work / "source", edits)
-        make(kernel, tree, work / "objects", "modules")
-
         shutil.rmtree(root, ignore_errors=True)
         (root / "usr").mkdir(parents=True)
         run("cp", "-r", kernel.directory / "lib", root / "usr")
-        make(kernel, tree, work / "objects", "install", f"DESTDIR={root}/usr")
+        if edits:
+            mirror(tree := work / "source", edits)
+        if not kernel.has_algorithms:
+            progress(f"Building the modules for {kernel.name}")
+            make(kernel, tree, work / "objects", "modules")
+            make(kernel, tree, work / "objects", "install", f"DESTDIR={root}/usr")
         run("depmod", "--basedir", root / "usr", kernel.modules.name)
         yield root
