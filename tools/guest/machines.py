@@ -39,7 +39,8 @@ def uml(parts: Parts) -> list[str | Path]:
 def qemu(parts: Parts) -> list[str | Path]:
     """Without VAES, whose upper lane QEMU 7.2 gets wrong."""
     command: list[str | Path] = [
-        *"qemu-system-x86_64 -accel tcg -cpu max,-vaes -smp 2 -nodefaults -nic none".split(),
+        *"qemu-system-x86_64 -accel tcg -cpu max,-vaes -nodefaults -nic none".split(),
+        *("-smp", "2,sockets=2"),  # without ACPI, a kernel finds one CPU in each socket
         *("-display", "none", "-no-reboot", "-m", str(MEMORY_MB)),
         *("-kernel", parts.kernel.image),
         *("-initrd", images.initramfs(parts.kernel, ["virtio_pci", "virtio_blk"], images.agent())),
