@@ -40,13 +40,15 @@ static void check_configured(ike_sa_t *ike_sa, linked_list_t *proposals)
 }
 
 /**
- * Check each part of the configuration just before it is used.
+ * Check each part of the configuration as soon as it is known. A responder
+ * knows which CHILD_SAs apply only when it has authenticated the peer.
  */
 static bool ike_state_change(listener_t *this, ike_sa_t *ike_sa,
 							 ike_sa_state_t state)
 {
 	ike_cfg_t *ike_cfg = ike_sa->get_ike_cfg(ike_sa);
 	peer_cfg_t *peer_cfg = ike_sa->get_peer_cfg(ike_sa);
+	ike_sa_id_t *id = ike_sa->get_id(ike_sa);
 	child_cfg_t *child_cfg;
 	enumerator_t *enumerator;
 
@@ -54,7 +56,8 @@ static bool ike_state_change(listener_t *this, ike_sa_t *ike_sa,
 	{
 		check_configured(ike_sa, GET_PROPOSALS(ike_cfg));
 	}
-	else if (state == IKE_ESTABLISHED && peer_cfg)
+	if (state == (id->is_initiator(id) ? IKE_CONNECTING : IKE_ESTABLISHED) &&
+		peer_cfg)
 	{
 		enumerator = peer_cfg->create_child_cfg_enumerator(peer_cfg);
 		while (enumerator->enumerate(enumerator, &child_cfg))
