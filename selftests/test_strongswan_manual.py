@@ -1,0 +1,106 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Building and installing the plugin, and the commands of docs/strongswan.md as they stand."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from selftests.ipsec.network import two_hosts
+from selftests.strongswan import build
+from selftests.strongswan.gateway import DEBIAN_12, DEBIAN_13, gateway
+from tools.guest.cache import CHECKOUT, SetupError, run
+from tools.guest.host import package_list
+
+PAGE = (CHECKOUT / "docs/strongswan.md").read_text()
+STEPS = re.findall(r"```sh\n# On (\w+)\n(.*?)```", PAGE, re.S)
+INSTALLED = {"etc/strongswan.d/charon/cwc.conf", "usr/lib/ipsec/plugins/libstrongswan-cwc.so"}
+
+# The guest has neither systemd nor sshd.
+STAND_INS = """
+systemctl() { [ "$2" = strongswan ] && charon-service "$1"; }
+scp() { [ "$1" = -p ] && cp -p "$2" "/hosts/${3%%:*}${3#*:}"; }
+"""
+
+
+def files(root):
+    return {str(path.relative_to(root)) for path in root.rglob("*") if path.is_file()}
+
+
+def apt_state():
+    paths = [*Path("/etc/apt").rglob("*"), *Path("/var/lib/apt/lists").glob("*Sources*")]
+    return {path: path.lstat().st_mtime_ns for path in paths}
+
+
+@pytest.mark.kernels("uml")
+def test_the_page_leads_to_a_tunnel(guest, tmp_path):
+    assert len(STEPS) == PAGE.count("```sh")
+    (_, installation), *steps = STEPS
+    apt, *make = installation.splitlines()
+    assert set(apt.removeprefix("apt install ").split()) <= {
+        *package_list("guest-*"),
+        *package_list("host-*"),
+    }
+
+    # A guest has no compiler and no network, so the build runs here.
+    before = apt_state()
+    environment = os.environ | {"DESTDIR": str(tmp_path), "MAKEFLAGS": ""}
+    environment["APT_CONFIG"] = str(build.apt_config(DEBIAN_12))
+    subprocess.run(["sh", "-ec", "\n".join(make)], cwd=CHECKOUT, env=environment, check=True)
+    assert apt_state() == before
+
+    with two_hosts(guest) as net, gateway(net.west) as west, gateway(net.east) as east:
+        for peer in west, east:
+            peer.unpack(build.tar("-C", tmp_path, "etc", "usr", "-C", CHECKOUT, "ipsec/examples"))
+        east_from_west = f"{west.root}/hosts/{net.east.address[4]}"
+        guest.run(f"mkdir -p {east_from_west} && mount --bind {east.root} {east_from_west}")
+        for where, commands in steps:
+            for peer in {"west": [west], "east": [east], "both": [west, east]}[where]:
+                output = peer.sh(STAND_INS + commands)
+        assert re.findall(r"```text\n(.*)", PAGE)[0] in output
+        assert east.sh("stat -c %a /etc/swanctl/conf.d/secret.conf") == "600\n"
+
+
+def test_the_page_quotes_real_log_lines():
+    rows = re.findall(r"^\| (`.*?`) \|", PAGE.split("## Troubleshooting")[1].split("## ")[0], re.M)
+    proposal = build.source(DEBIAN_12) / "src/libstrongswan/crypto/proposal/proposal.c"
+    code = "".join(path.read_text() for path in [*build.PLUGIN.glob("*.c"), proposal])
+    code = re.sub(r'"\s+"', "", code)
+    quotes = [quote for row in rows for quote in re.findall("`(.*?)`", row)]
+    assert quotes
+    assert [quote for quote in quotes if quote not in code] == []
+
+
+def make(folder, *arguments, source=None):
+    variables = f"STRONGSWAN_SRC={source or build.source(DEBIAN_12)}", f"O={folder}/build"
+    run("make", "-C", build.PLUGIN, *variables, f"DESTDIR={folder}/root", *arguments)
+
+
+def test_install_keeps_an_edited_configuration_and_uninstall_leaves_nothing(tmp_path):
+    with pytest.raises(SetupError, match='Run "make strongswan" first'):
+        make(tmp_path, "install")
+    make(tmp_path, "all", "install")
+    assert files(tmp_path / "root") == INSTALLED
+    configuration = tmp_path / "root" / min(INSTALLED)
+    configuration.write_text("edited")
+    make(tmp_path, "install")
+    assert configuration.read_text() == "edited"
+    make(tmp_path, "uninstall", "clean")
+    assert files(tmp_path) == set()
+
+
+def test_a_wrong_source_tree_is_named(tmp_path):
+    with pytest.raises(SetupError, match="is not a strongSwan source tree"):
+        make(tmp_path, source=tmp_path)
+
+
+@pytest.mark.parametrize("suite", [DEBIAN_12, DEBIAN_13])
+def test_the_code_does_not_depend_on_configure_options(tmp_path, suite):
+    """--enable-mediation, which Debian uses, adds members in the middle of several structs."""
+    plugins = set()
+    for flags in "CPPFLAGS=", "CPPFLAGS=-DME":
+        make(tmp_path, "CFLAGS=-O0", flags, source=build.source(suite))
+        plugins.add((tmp_path / "build/libstrongswan-cwc.so").read_bytes())
+    assert len(plugins) == 1
