@@ -72,7 +72,7 @@ def test_corrupt_vector_fails_the_load(kernel):
 
 @pytest.mark.kernels("uml")
 def test_faulty_driver_is_not_registered(kernel):
-    edits = broken("arch/x86/cwc-key.c", "x.hi >> 31", "x.hi >> 32")
+    edits = broken("arch/x86/cwc-key.c", "shift(x, 32)", "shift(x, 31)")
     with Guest(kernel, edits=edits) as guest:
         guest.run("modprobe cwc")
         assert "cwc: cwc-aes-aesni-avx failed its self-test and is not registered" in guest.log

@@ -4,7 +4,7 @@
 
 #include <linux/linkage.h>
 
-#include "vector-asm.h"
+#include "aes-asm.h"
 
 .section .rodata
 .balign	64
@@ -25,59 +25,14 @@
 .set	DST,	%r8
 .set	LEN,	%r9
 
-// Selects the encoding and vector length.  V0 to V7 hold blocks.
+// W0 to W7 hold blocks.
 .macro	_set_isa	vex, vl
-	.set	VEX, \vex
-	_set_vl	\vl
-	.set	ROUND_KEY,	V8
-	.set	COUNTERS,	V9	// byte-reversed, so that they can be added to
-	.set	STEP,		V10
-	.set	BSWAP128,	V11
-	.set	TMP,		V12
-.endm
-
-// \dst = \op(\dst, \src), in either encoding.
-.macro	_op	op, src, dst
-.if VEX
-	v\op	\src, \dst, \dst
-.else
-	\op	\src, \dst
-.endif
-.endm
-
-// An instruction that has the same operands in either encoding.
-.macro	_same	op, operands:vararg
-.if VEX
-	v\op	\operands
-.else
-	\op	\operands
-.endif
-.endm
-
-.macro	_mov	src, dst
-.if VL == 64
-	vmovdqu64 \src, \dst
-.else
-	_same	movdqu, \src, \dst
-.endif
-.endm
-
-.macro	_xor	src, dst
-.if VL == 64
-	vpxord	\src, \dst, \dst
-.else
-	_op	pxor, \src, \dst
-.endif
-.endm
-
-.macro	_broadcast	src, dst
-.if VL == 16
-	_mov	\src, \dst
-.elseif VL == 32
-	vbroadcasti128 \src, \dst
-.else
-	vbroadcasti32x4 \src, \dst
-.endif
+	_set_aes \vex, \vl, 0
+	.set	VL,		AES_VL
+	.set	ROUND_KEY,	W8
+	.set	COUNTERS,	W9
+	.set	INCREMENT,	W10
+	.set	BSWAP,		W11
 .endm
 
 // Loads a struct cwc_counter word by word, as the caller has just stored it.
@@ -90,19 +45,6 @@
 	mov	ROUNDS, %eax
 	shl	$4, %eax
 	add	KEYS, LAST
-.endm
-
-.macro	_round	op, key, n
-	_broadcast \key, ROUND_KEY
-.irp i, 0,1,2,3,4,5,6,7
-.if \i < \n
-.ifc \op, xor
-	_xor	ROUND_KEY, V\i
-.else
-	_op	\op, ROUND_KEY, V\i
-.endif
-.endif
-.endr
 .endm
 
 // Encrypts the first \n vectors.
@@ -122,30 +64,10 @@
 	_round	aesenclast, (LAST), \n
 .endm
 
-// Puts the next \n vectors of key stream in V0 and up.
+// Puts the next \n vectors of key stream in W0 and up.
 .macro	_key_stream	n
-.irp i, 0,1,2,3,4,5,6,7
-.if \i < \n
-.if VEX
-	vpshufb	BSWAP128, COUNTERS, V\i
-.else
-	movdqa	COUNTERS, V\i
-	pshufb	BSWAP128, V\i
-.endif
-	_op	paddd, STEP, COUNTERS
-.endif
-.endr
+	_counter_blocks \n
 	_aes	\n
-.endm
-
-.macro	_xor_vector	offset, v
-.if VEX
-	_xor	\offset(SRC), \v
-.else
-	_mov	\offset(SRC), TMP
-	_xor	TMP, \v
-.endif
-	_mov	\v, \offset(DST)
 .endm
 
 // If LEN has the bit \size, uses up that many bytes of key stream in \reg.
@@ -168,22 +90,22 @@
 .Lskip\@:
 .endm
 
-// Encrypts the last LEN bytes, fewer than VL, with the key stream in V0.
+// Encrypts the last LEN bytes, fewer than VL, with the key stream in W0.
 .macro	_xor_partial
 .if VL == 64
 	mov	$-1, %rax
 	bzhi	LEN, %rax, %rax
 	kmovq	%rax, %k1
-	vmovdqu8 (SRC), TMP{%k1}{z}
-	vpxord	TMP, V0, V0
-	vmovdqu8 V0, (DST){%k1}
+	vmovdqu8 (SRC), W1{%k1}{z}
+	vpxord	W1, W0, W0
+	vmovdqu8 W0, (DST){%k1}
 .else
 .if VL == 32
 	test	$16, LEN
 	jz	.Lunder16\@
 	vpxor	(SRC), %xmm0, %xmm1
 	vmovdqu	%xmm1, (DST)
-	vextracti128 $1, V0, %xmm0
+	vextracti128 $1, W0, %xmm0
 	add	$16, SRC
 	add	$16, DST
 .Lunder16\@:
@@ -200,16 +122,12 @@
 	_set_isa \vex, \vl
 	_find_last_key
 	_load_counter %xmm9
-.if VL == 32
-	vinserti128 $1, %xmm9, COUNTERS, COUNTERS
-.elseif VL == 64
-	vshufi64x2 $0, COUNTERS, COUNTERS, COUNTERS
-.endif
 .if VL > 16
+	_spread	9
 	vpaddd	.Llane_numbers(%rip), COUNTERS, COUNTERS
 .endif
-	_broadcast .Lblocks_per_vector+VL-16(%rip), STEP
-	_broadcast .Lbswap128(%rip), BSWAP128
+	_broadcast .Lblocks_per_vector+VL-16(%rip), INCREMENT
+	_broadcast .Lbswap128(%rip), BSWAP
 
 .Lnext\@:
 	// Eight vectors keep the AES units busy.  The tail takes no more than it needs.
@@ -222,7 +140,7 @@
 	cmp	$8*VL, LEN
 	jbe	.Lfinish\@
 .irp i, 0,1,2,3,4,5,6,7
-	_xor_vector \i*VL, V\i
+	_xor_vector W\i, \i*VL(SRC), \i*VL(DST)
 .endr
 	add	$8*VL, SRC
 	add	$8*VL, DST
@@ -242,13 +160,13 @@
 .Lfinish\@:
 .irp i, 0,1,2,3,4,5,6,7
 .if \i
-	_mov	V\i, V0
+	_mov	W\i, W0
 	add	$VL, SRC
 	add	$VL, DST
 .endif
 	cmp	$VL, LEN
 	jb	.Lpartial\@
-	_xor_vector 0, V0
+	_xor_vector W0, (SRC), (DST)
 	sub	$VL, LEN
 	jz	.Ldone\@
 .endr
@@ -264,15 +182,15 @@
 .macro	_tag	vex
 	_set_isa \vex, 16
 	_find_last_key
-	_load_counter V0
-	_same	movq, %rcx, V1
-	_same	movq, %r8, TMP
-	_op	punpcklqdq, TMP, V1
-	_op	pshufb, .Lbswap128(%rip), V0
-	_op	pshufb, .Lbswap128(%rip), V1
+	_load_counter W0
+	_same	movq, %rcx, W1
+	_same	movq, %r8, W2
+	_op	punpcklqdq, W2, W1
+	_op	pshufb, .Lbswap128(%rip), W0
+	_op	pshufb, .Lbswap128(%rip), W1
 	_aes	2
-	_xor	V1, V0
-	_mov	V0, (%r9)
+	_xor	W1, W0
+	_mov	W0, (%r9)
 	RET
 .endm
 

@@ -28,8 +28,12 @@ enum cwc_isa {			/* AES			hash */
  * reads up to a vector past a row's end, for words that are zero.
  */
 #define CWC_AVX_WORDS	(3 * P127_STRIDE)
-#define CWC_AVX_STRIDE	(4 * CWC_AVX_WORDS)
 #define CWC_IFMA_PIECES	64
+
+struct cwc_scalar_table {
+	struct p127 powers[P127_STRIDE];
+	struct p127 shifted[P127_STRIDE];	/* times 2^48 */
+};
 
 struct cwc_avx_table {
 	struct p127 powers[P127_STRIDE];
@@ -48,6 +52,7 @@ struct cwc_x86_key {
 	struct aes_enckey aes;
 	union {
 		struct p127 powers[CWC_IFMA_PIECES];	/* cwc_x86_stride() of them */
+		struct cwc_scalar_table scalar;
 		struct cwc_avx_table avx;
 		struct cwc_ifma_table ifma;
 	} __aligned(64);
@@ -55,7 +60,7 @@ struct cwc_x86_key {
 
 #define CWC_X86_KEY_SIZE(isa)						\
 	(offsetof(struct cwc_x86_key, powers) +				\
-	 ((isa) == CWC_AESNI ? P127_STRIDE * sizeof(struct p127) :	\
+	 ((isa) == CWC_AESNI ? sizeof(struct cwc_scalar_table) :		\
 	  (isa) == CWC_VAES_AVX512 ? sizeof(struct cwc_ifma_table) :	\
 	  sizeof(struct cwc_avx_table)))
 
@@ -91,10 +96,13 @@ struct cwc_ctr_job {
 	u8 *dst;
 };
 
-#define CWC_STITCHED_ARGS const struct cwc_avx_table *table, CWC_HASH_ARGS, struct cwc_ctr_job *job
-asmlinkage struct p127 cwc_stitched_avx(CWC_STITCHED_ARGS);
-asmlinkage struct p127 cwc_stitched_avx2(CWC_STITCHED_ARGS);
-asmlinkage struct p127 cwc_stitched_vaes_avx2(CWC_STITCHED_ARGS);
+#define CWC_STITCHED_ARGS CWC_HASH_ARGS, struct cwc_ctr_job *job
+asmlinkage struct p127 cwc_stitched_sse(const struct cwc_scalar_table *table, CWC_STITCHED_ARGS);
+asmlinkage struct p127 cwc_stitched_avx(const struct cwc_avx_table *table, CWC_STITCHED_ARGS);
+asmlinkage struct p127 cwc_stitched_avx2(const struct cwc_avx_table *table, CWC_STITCHED_ARGS);
+asmlinkage struct p127 cwc_stitched_vaes_avx2(const struct cwc_avx_table *table, CWC_STITCHED_ARGS);
+asmlinkage struct p127 cwc_stitched_vaes_avx512(const struct cwc_ifma_table *table,
+						CWC_STITCHED_ARGS);
 
 static __always_inline void cwc_x86_ctr(const struct cwc_x86_key *key,
 					const struct cwc_counter *counter,
@@ -159,13 +167,14 @@ static __always_inline void cwc_x86_ctr_at(const struct cwc_x86_key *key,
 	cwc_x86_ctr(key, &counter, src + at, dst + at, len);
 }
 
-/* Encrypts or decrypts at least two strides in one pass, and continues @h over them. */
+/* Encrypts two strides or more, or decrypts one or more, and continues @h in the same pass. */
 static __always_inline struct p127 cwc_x86_stitched(const struct cwc_x86_key *key, bool encrypt,
 						    struct cwc_counter counter, const u8 *src,
 						    u8 *dst, u32 len, struct p127 h)
 {
 	/* When encrypting, counter mode needs a stride's start on the hash. */
-	u32 lead = encrypt ? CWC_AVX_STRIDE : 0, whole = len - len % CWC_AVX_STRIDE;
+	u32 lead = encrypt ? cwc_x86_stride(key->isa) * CWC_PIECE_SIZE : 0;
+	u32 whole = round_down(len / CWC_PIECE_SIZE, cwc_x86_stride(key->isa)) * CWC_PIECE_SIZE;
 	const u8 *ciphertext = encrypt ? dst : src;
 	struct cwc_ctr_job job = {
 		key->aes.k.rndkeys, key->aes.nrounds,
@@ -177,12 +186,16 @@ static __always_inline struct p127 cwc_x86_stitched(const struct cwc_x86_key *ke
 		cwc_x86_ctr_at(key, counter, src, dst, 0, lead);
 		cwc_x86_ctr_at(key, counter, src, dst, whole, len - whole);
 	}
-	if (key->isa == CWC_VAES_AVX2)
+	if (key->isa == CWC_VAES_AVX512)
+		h = cwc_stitched_vaes_avx512(&key->ifma, ciphertext, hashed, h, &job);
+	else if (key->isa == CWC_VAES_AVX2)
 		h = cwc_stitched_vaes_avx2(&key->avx, ciphertext, hashed, h, &job);
 	else if (key->isa == CWC_AESNI_AVX2)
 		h = cwc_stitched_avx2(&key->avx, ciphertext, hashed, h, &job);
-	else
+	else if (key->isa == CWC_AESNI_AVX)
 		h = cwc_stitched_avx(&key->avx, ciphertext, hashed, h, &job);
+	else
+		h = cwc_stitched_sse(&key->scalar, ciphertext, hashed, h, &job);
 	h = cwc_x86_hash(key, ciphertext + hashed, len - hashed, h);
 	if (!encrypt)
 		cwc_x86_ctr_at(key, counter, src, dst, whole, len - whole);
@@ -201,8 +214,7 @@ static __always_inline bool cwc_x86_crypt(const struct cwc_x86_key *key, bool en
 					  const u8 *assoc, u32 assoclen,
 					  const u8 *src, u8 *dst, u32 len, u32 taglen)
 {
-	bool stitched = key->isa != CWC_AESNI && key->isa != CWC_VAES_AVX512 &&
-			len >= 2 * CWC_AVX_STRIDE;
+	bool stitched = len >= 2 * cwc_x86_stride(key->isa) * CWC_PIECE_SIZE;
 	struct p127 h = cwc_x86_hash_assoc(key, assoc, assoclen);
 	u8 tag[CWC_BLOCK_SIZE];
 	bool authentic = true;

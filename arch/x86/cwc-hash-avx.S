@@ -8,7 +8,7 @@
 
 #include <linux/linkage.h>
 
-#include "p127-asm.h"
+#include "cwc-stitch-asm.h"
 
 // struct cwc_avx_table
 .set	PIECES,	16
@@ -17,18 +17,6 @@
 .set	ROWS,	16 * PIECES
 
 .section .rodata
-.balign	32
-.Lbswap32:
-	.rept	2
-	.byte	3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12
-	.endr
-// For counter blocks with each word's bytes reversed.
-.Llane_numbers:
-	.long	0, 0, 0, 0, 0, 0, 0, 1
-.Lone_block:
-	.long	0, 0, 0, 1
-.Ltwo_blocks:
-	.long	0, 0, 0, 2
 // The 16 bytes from offset 16 - n move a vector's last n bytes to its front.
 .Lshift:
 	.byte	0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
@@ -114,107 +102,16 @@
 	jmp	.Lloaded\@
 .endm
 
-// The hash is bound by loads and AES by its own units, so together they take
-// little longer than the hash alone.  The AES registers may be the narrower:
-// W0 to W5 hold blocks, and W6 and W7 are the low parts of V6 and V7.
-.set	JOB,		%r14
-.set	LAST_KEY,	%r15
-// struct cwc_ctr_job
-.set	JOB_KEYS,	0
-.set	JOB_ROUNDS,	8
-.set	JOB_COUNTER,	16
-.set	JOB_SRC,	32
-.set	JOB_DST,	40
-
-.macro	_set_aes_registers	reg, vl
-	.set	AES_VL, \vl
-	.set	W0, %\reg\()8
-	.set	W1, %\reg\()9
-	.set	W2, %\reg\()10
-	.set	W3, %\reg\()11
-	.set	W4, %\reg\()12
-	.set	W5, %\reg\()13
-	.set	W6, %\reg\()6
-	.set	W7, %\reg\()7
-	.set	COUNTERS, %\reg\()14
-	.set	INCREMENT, %\reg\()15
-.endm
-
-.macro	_round	op, key
-.if AES_VL == 16
-	vmovdqu	\key, W6
-.else
-	vbroadcasti128 \key, W6
-.endif
-.irp i, 0,1,2,3,4,5
-	\op	W6, W\i, W\i
-.endr
-.endm
-
-// Encrypts six vectors from byte \from of the stride, and hashes as many bytes.
-.macro	_stitched_batch	from
-.irp i, 0,1,2,3,4,5
-	vpshufb	W7, COUNTERS, W\i
-	vpaddd	INCREMENT, COUNTERS, COUNTERS
-.endr
-	mov	JOB_KEYS(JOB), %rax
-	_round	vpxor, (%rax)
-	cmpl	$12, JOB_ROUNDS(JOB)
-	jb	.Laes128\@
-	je	.Laes192\@
-	_round	vaesenc, -13*16(LAST_KEY)
-	_round	vaesenc, -12*16(LAST_KEY)
-.Laes192\@:
-	_round	vaesenc, -11*16(LAST_KEY)
-	_round	vaesenc, -10*16(LAST_KEY)
-.Laes128\@:
-	// The hash's vectors are spread evenly over the nine rounds of every key size.
-	.set	at, \from
-.irp round, 1,2,3,4,5,6,7,8,9
-	_round	vaesenc, (\round-10)*16(LAST_KEY)
-.if (at - (\from)) * 9 < \round * 6 * AES_VL
-	_stride_vector at
-	.set	at, at + VL
-.endif
-.endr
-	_round	vaesenclast, (LAST_KEY)
-
-	mov	JOB_SRC(JOB), %rax
-	mov	JOB_DST(JOB), %rdx
-.irp i, 0,1,2,3,4,5
-	vpxor	\from+\i*AES_VL(%rax), W\i, W\i
-	vmovdqu	W\i, \from+\i*AES_VL(%rdx)
-.endr
-.endm
-
-.macro	_cwc_stitched	vl
+// AES may have the narrower vectors.  It shares V6 and V7 with the hash.
+.macro	_cwc_stitched	aes_vl, vl
 	_set_vl	\vl
-	mov	%r9, %rax
-	_p127_enter spare=1
-	mov	%rax, JOB
-	mov	JOB_ROUNDS(JOB), %eax
-	shl	$4, %eax
-	mov	JOB_KEYS(JOB), LAST_KEY
-	add	%rax, LAST_KEY
+	_set_aes 1, \aes_vl, 8
+	_stitched_enter key=6, bswap=7
+.if VL > AES_VL
 	vmovdqa	.Lbswap32(%rip), V7
-	vmovq	JOB_COUNTER(JOB), %xmm14
-	vmovhps	JOB_COUNTER+8(JOB), %xmm14, %xmm14
-	vpshufd	$0x1b, %xmm14, %xmm14
-.if AES_VL == 16
-	vmovdqa	.Lone_block(%rip), INCREMENT
-.else
-	vinserti128 $1, %xmm14, COUNTERS, COUNTERS
-	vpaddd	.Llane_numbers(%rip), COUNTERS, COUNTERS
-	vbroadcasti128 .Ltwo_blocks(%rip), INCREMENT
 .endif
-
 .Lstride\@:
-	_stitched_batch 0
-.if AES_VL == 16
-	_stitched_batch STRIDE/2
-.endif
-	addq	$STRIDE, JOB_SRC(JOB)
-	addq	$STRIDE, JOB_DST(JOB)
+	_stitched_stride 6, _stride_vector, VL
 	_end_stride
 	jnz	.Lstride\@
 
@@ -235,23 +132,15 @@ SYM_FUNC_START(cwc_hash_avx2)
 	_cwc_hash 32
 SYM_FUNC_END(cwc_hash_avx2)
 
-// struct p127 cwc_stitched_*(const struct cwc_avx_table *table, const u8 *data,
-//			      size_t len, struct p127 h, struct cwc_ctr_job *job);
-//
-// Hashes len bytes, one or more whole strides, while it encrypts as many for the
-// job and advances the job's pointers.  Each byte is hashed before the one at the
-// same offset is stored, so data may be the job's src, or lag its dst by a stride.
+// cwc-stitch-asm.h has the prototype of these.
 SYM_FUNC_START(cwc_stitched_avx)
-	_set_aes_registers xmm, 16
-	_cwc_stitched 16
+	_cwc_stitched 16, 16
 SYM_FUNC_END(cwc_stitched_avx)
 
 SYM_FUNC_START(cwc_stitched_avx2)
-	_set_aes_registers xmm, 16
-	_cwc_stitched 32
+	_cwc_stitched 16, 32
 SYM_FUNC_END(cwc_stitched_avx2)
 
 SYM_FUNC_START(cwc_stitched_vaes_avx2)
-	_set_aes_registers ymm, 32
-	_cwc_stitched 32
+	_cwc_stitched 32, 32
 SYM_FUNC_END(cwc_stitched_vaes_avx2)

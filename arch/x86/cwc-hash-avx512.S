@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 //
-// CWC-HASH with AVX-512 IFMA and VBMI.
+// CWC-HASH with AVX-512 IFMA and VBMI, alone and stitched with counter mode.
 //
 // With X = 2^48, a piece is y0 + y1 X and a power of the key is k0 + k1 X + k2 X^2.
 // Their product is a cubic in X, so its values at 0, 1, 2 and infinity determine
@@ -10,7 +10,7 @@
 
 #include <linux/linkage.h>
 
-#include "p127-asm.h"
+#include "cwc-stitch-asm.h"
 
 // struct cwc_ifma_table
 .set	PIECES,	64
@@ -27,10 +27,10 @@
 	.quad	0x000102030405 + (12 * \piece + \at) * 0x010101010101
 .endr
 .endm
-.Llow_limbs:
-	_limb_index 6
-.Lhigh_limbs:
-	_limb_index 0
+.Llimbs:
+.irp at, 6, 0, 32+6, 32
+	_limb_index \at
+.endr
 
 // Lagrange's polynomial for each point at X = 2^48, and then times 2^52, which is
 // the weight of the products' high halves, all modulo p:
@@ -54,9 +54,21 @@
 	.set	Y1,		V9
 	.set	Y,		V10
 	.set	POWER,		V11
-	.set	LOW_LIMBS,	V12
-	.set	HIGH_LIMBS,	V13
+	// For pieces that start at byte 0 of a pair of vectors, and at byte 32.
+	.set	LOW_LIMBS0,	V12
+	.set	HIGH_LIMBS0,	V13
+	.set	LOW_LIMBS32,	%zmm28
+	.set	HIGH_LIMBS32,	%zmm29
 	.set	LIMB_BYTES,	%k1
+
+.macro	_load_permutations
+	vmovdqa64 .Llimbs(%rip), LOW_LIMBS0
+	vmovdqa64 .Llimbs+64(%rip), HIGH_LIMBS0
+	vmovdqa64 .Llimbs+128(%rip), LOW_LIMBS32
+	vmovdqa64 .Llimbs+192(%rip), HIGH_LIMBS32
+	mov	$0x3f3f3f3f3f3f3f3f, %rax
+	kmovq	%rax, LIMB_BYTES
+.endm
 
 .macro	_clear_sums
 .irp i, 0,1,2,3,4,5,6,7
@@ -70,11 +82,11 @@
 	vpmadd52huq POWER, \y, \hi
 .endm
 
-// Adds eight pieces, 64 bytes in Y0 and 32 in Y, times the entries at \offset\base.
-.macro	_dot	offset, base
+// Adds the eight pieces from byte \start of Y0 and Y, times the entries at \offset\base.
+.macro	_dot	offset, base, start=0
 	vmovdqa64 Y0, Y1
-	vpermt2b Y, LOW_LIMBS, Y0{LIMB_BYTES}{z}
-	vpermt2b Y, HIGH_LIMBS, Y1{LIMB_BYTES}{z}
+	vpermt2b Y, LOW_LIMBS\start, Y0{LIMB_BYTES}{z}
+	vpermt2b Y, HIGH_LIMBS\start, Y1{LIMB_BYTES}{z}
 	_product \offset\base, Y0, V0, V1
 	_product \offset+3*ROW\base, Y1, V6, V7
 	vpaddq	Y1, Y0, Y0
@@ -103,33 +115,46 @@
 .endr
 .endm
 
+// Adds the eight pieces at byte \at of a whole stride.  No load straddles two of
+// counter mode's stores, which would make it wait until both had reached the cache.
+.macro	_stride_pieces	at
+.if \at == 0
+	_clear_sums
+.endif
+	vmovdqu64 (\at&~63)(DATA), Y0
+	vmovdqu64 (\at&~63)+64(DATA), Y
+.if \at & 63
+	_dot	ROWS+\at/12*8, (TABLE), 32
+.else
+	_dot	ROWS+\at/12*8, (TABLE)
+.endif
+.if \at == 5 * 96
+	_p127_horner _fold
+.endif
+.endm
+
+.macro	_end_stride
+	_store
+	lea	POWERS+16*(PIECES-1)(TABLE), STEP
+	add	$STRIDE, DATA
+	sub	$STRIDE, LEN
+.endm
+
 // struct p127 cwc_hash_avx512(const struct cwc_ifma_table *table, const u8 *data,
 //			       size_t len, struct p127 h);
 //
 // As cwc_hash_generic().
 SYM_FUNC_START(cwc_hash_avx512)
 	_p127_enter
-	vmovdqa64 .Llow_limbs(%rip), LOW_LIMBS
-	vmovdqa64 .Lhigh_limbs(%rip), HIGH_LIMBS
-	mov	$0x3f3f3f3f3f3f3f3f, %rax
-	kmovq	%rax, LIMB_BYTES
+	_load_permutations
 	sub	$STRIDE, LEN
 	jb	.Ltail
 
 .Lstride:
-	_clear_sums
 .irp i, 0,1,2,3,4,5,6,7
-	vmovdqu64 96*\i(DATA), Y0
-	vmovdqu	96*\i+64(DATA), %ymm10
-	_dot	ROWS+64*\i, (TABLE)
-.if \i == 5
-	_p127_horner _fold
-.endif
+	_stride_pieces (96*\i)
 .endr
-	_store
-	lea	POWERS+16*(PIECES-1)(TABLE), STEP
-	add	$STRIDE, DATA
-	sub	$STRIDE, LEN
+	_end_stride
 	jae	.Lstride
 
 .Ltail:
@@ -174,3 +199,17 @@ SYM_FUNC_START(cwc_hash_avx512)
 	vmovdqu8 64(DATA), %ymm10{%k2}{z}
 	jmp	.Lloaded
 SYM_FUNC_END(cwc_hash_avx512)
+
+// cwc-stitch-asm.h has the prototype.
+SYM_FUNC_START(cwc_stitched_vaes_avx512)
+	_set_aes 1, 64, 16
+	_stitched_enter key=30, bswap=31
+	_load_permutations
+.Lstitched_stride:
+	_stitched_stride 12, _stride_pieces, 96
+	_end_stride
+	jnz	.Lstitched_stride
+
+	_p127_horner _fold
+	_p127_leave spare=1
+SYM_FUNC_END(cwc_stitched_vaes_avx512)

@@ -3,10 +3,19 @@
 #include "cwc-core.h"
 #include "p127-table.h"
 
-/* Returns 2^32 * @x, which modulo 2^127 - 1 is a rotation. */
-static struct p127 shift32(struct p127 x)
+/* Returns 2^@n * @x, which modulo 2^127 - 1 is a rotation, for @n from 2 to 63. */
+static __always_inline struct p127 shift(struct p127 x, unsigned int n)
 {
-	return (struct p127){ x.lo << 32 | x.hi >> 31, (x.hi << 32 | x.lo >> 32) & P127_HI_MASK };
+	return (struct p127){ x.lo << n | x.hi >> (63 - n),
+			      (x.hi << n | x.lo >> (64 - n)) & P127_HI_MASK };
+}
+
+static void fill_scalar_table(struct cwc_scalar_table *table)
+{
+	int i;
+
+	for (i = 0; i < P127_STRIDE; i++)
+		table->shifted[i] = shift(table->powers[i], 48);
 }
 
 static void fill_avx_table(struct cwc_avx_table *table)
@@ -17,7 +26,7 @@ static void fill_avx_table(struct cwc_avx_table *table)
 	for (i = 0; i < P127_STRIDE; i++) {
 		struct p127 x = table->powers[i];
 
-		for (word = 0; word < 3; word++, x = shift32(x))
+		for (word = 0; word < 3; word++, x = shift(x, 32))
 			p127_put_limbs26(--column, CWC_AVX_WORDS, x);
 	}
 }
@@ -43,7 +52,9 @@ void cwc_x86_fill_rows(struct cwc_x86_key *key)
 {
 	if (key->isa == CWC_VAES_AVX512)
 		fill_ifma_table(&key->ifma);
-	else if (key->isa != CWC_AESNI)
+	else if (key->isa == CWC_AESNI)
+		fill_scalar_table(&key->scalar);
+	else
 		fill_avx_table(&key->avx);
 }
 

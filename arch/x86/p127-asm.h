@@ -45,12 +45,15 @@
 	mov	%rdx, LEN
 .endm
 
-.macro	_p127_leave	spare=0
+// Wipes the sums, which a core without \avx does not have.
+.macro	_p127_leave	spare=0, avx=1
+.if \avx
 	vzeroupper
 	vpxor	%xmm0, %xmm0, %xmm0
 .irp i, 0, 16, 32, 48
 	vmovdqa	%xmm0, \i(%rsp)
 .endr
+.endif
 	mov	H0, %rax
 	mov	H1, %rdx
 	lea	-24-16*\spare(%rbp), %rsp

@@ -4,17 +4,26 @@
 #define _X86_VECTOR_ASM_H
 
 #ifdef __ASSEMBLER__
+// Names the register that is \vl bytes long.  \number may be an expression.
+.macro	_name_vector	name, vl, number
+.irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
+.if \n == \number
+.if \vl == 16
+	.set	\name, %xmm\n
+.elseif \vl == 32
+	.set	\name, %ymm\n
+.else
+	.set	\name, %zmm\n
+.endif
+.endif
+.endr
+.endm
+
 // Names V0 to V15 after the registers that are \vl bytes long.
 .macro	_set_vl	vl
 	.set	VL, \vl
 .irp i, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
-.if VL == 16
-	.set	V\i, %xmm\i
-.elseif VL == 32
-	.set	V\i, %ymm\i
-.else
-	.set	V\i, %zmm\i
-.endif
+	_name_vector V\i, \vl, \i
 .endr
 .endm
 #endif

@@ -7,7 +7,8 @@
 
 #include "cwc-edges.h"
 
-#define PACKET 1420
+/* Long enough for every stitched loop, and with a tail. */
+#define PACKET 2500
 
 static bool equal(struct p127 x, struct p127 y)
 {
@@ -112,6 +113,12 @@ static void x86_vectors(void)
 		edge_powers(key.powers, cwc_x86_stride(isa), e);
 		cwc_x86_fill_rows(&key);
 		h = cwc_x86_hash(&key, edge_message(e), e->len, e->start);
+		CHECK(equal(cwc_hash_final(h, 0, e->len), e->result));
+
+		if (e->len < cwc_x86_stride(isa) * CWC_PIECE_SIZE)
+			continue;
+		h = cwc_x86_stitched(&key, false, (struct cwc_counter){}, edge_message(e),
+				     guarded(1, e->len), e->len, e->start);
 		CHECK(equal(cwc_hash_final(h, 0, e->len), e->result));
 	}
 }

@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Assembly macros for AES on several vectors at once, from SSE to AVX-512. */
+#ifndef _X86_AES_ASM_H
+#define _X86_AES_ASM_H
+
+#include "vector-asm.h"
+
+#ifdef __ASSEMBLER__
+// Selects the encoding and the vector length.  W0 to W11, which hold blocks, are
+// the registers from number \first on.  The user names ROUND_KEY.
+.macro	_set_aes	vex, vl, first
+	.set	VEX, \vex
+	.set	AES_VL, \vl
+.irp i, 0,1,2,3,4,5,6,7,8,9,10,11
+	_name_vector W\i, \vl, (\first+\i)
+.endr
+.endm
+
+// \dst = \op(\dst, \src), in either encoding.
+.macro	_op	op, src, dst
+.if VEX
+	v\op	\src, \dst, \dst
+.else
+	\op	\src, \dst
+.endif
+.endm
+
+// An instruction that has the same operands in either encoding.
+.macro	_same	op, operands:vararg
+.if VEX
+	v\op	\operands
+.else
+	\op	\operands
+.endif
+.endm
+
+.macro	_mov	src, dst
+.if AES_VL == 64
+	vmovdqu64 \src, \dst
+.else
+	_same	movdqu, \src, \dst
+.endif
+.endm
+
+.macro	_xor	src, dst
+.if AES_VL == 64
+	vpxord	\src, \dst, \dst
+.else
+	_op	pxor, \src, \dst
+.endif
+.endm
+
+// Repeats a block from memory across \dst.
+.macro	_broadcast	src, dst
+.if AES_VL == 16
+	_mov	\src, \dst
+.elseif AES_VL == 32
+	vbroadcasti128 \src, \dst
+.else
+	vbroadcasti32x4 \src, \dst
+.endif
+.endm
+
+// Copies the first block of vector number \n to the others.
+.macro	_spread	n
+.if AES_VL == 32
+	vinserti128 $1, %xmm\n, %ymm\n, %ymm\n
+.elseif AES_VL == 64
+	vshufi64x2 $0, %zmm\n, %zmm\n, %zmm\n
+.endif
+.endm
+
+// Makes the first \n vectors the next counter blocks.  COUNTERS has them
+// shuffled by BSWAP, so that INCREMENT can be added.
+.macro	_counter_blocks	n
+.irp i, 0,1,2,3,4,5,6,7,8,9,10,11
+.if \i < \n
+.if VEX
+	vpshufb	BSWAP, COUNTERS, W\i
+.else
+	movdqa	COUNTERS, W\i
+	pshufb	BSWAP, W\i
+.endif
+	_op	paddd, INCREMENT, COUNTERS
+.endif
+.endr
+.endm
+
+// One round on the first \n vectors.  \op is xor, aesenc or aesenclast.
+.macro	_round	op, key, n
+	_broadcast \key, ROUND_KEY
+.irp i, 0,1,2,3,4,5,6,7,8,9,10,11
+.if \i < \n
+.ifc \op, xor
+	_xor	ROUND_KEY, W\i
+.else
+	_op	\op, ROUND_KEY, W\i
+.endif
+.endif
+.endr
+.endm
+
+// Stores \src xor the key stream in \w to \dst.  Clobbers \w and ROUND_KEY.
+.macro	_xor_vector	w, src, dst
+.if VEX
+	_xor	\src, \w
+.else
+	_mov	\src, ROUND_KEY
+	_xor	ROUND_KEY, \w
+.endif
+	_mov	\w, \dst
+.endm
+#endif /* __ASSEMBLER__ */
+
+#endif /* _X86_AES_ASM_H */
