@@ -26,6 +26,7 @@ def mirror(tree: Path, edits: Mapping[str, bytes]) -> None:
         if not file.exists() or file.read_bytes() != content:
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(content)
+            shutil.copymode(CHECKOUT / file.relative_to(tree), file)
 
 
 def make(kernel: Kernel, tree: Path, objects: Path, *arguments: str) -> None:
@@ -58,6 +59,6 @@ def installed(kernel: Kernel, edits: Mapping[str, bytes]) -> Iterator[Path]:
         if not kernel.has_algorithms:
             progress(f"Building the modules for {kernel.name}")
             make(kernel, tree, work / "objects", "modules")
-            make(kernel, tree, work / "objects", "install", f"DESTDIR={root}/usr")
+            make(kernel, tree, work / "objects", "install", f"DESTDIR={root}/usr", "PREFIX=/")
         run("depmod", "--basedir", root / "usr", kernel.modules.name)
         yield root

@@ -1,0 +1,108 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Runs the checks, and prints the report."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import textwrap
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+from . import af_alg, algorithms, modules, strongswan, xfrm
+from .algorithms import Algorithm
+from .system import RELEASE
+from .verdict import NOT_APPLICABLE, OK, Problem, Verdict, combine, failed
+
+USERS = {"xfrm": "xfrm", "af_alg": "AF_ALG", "strongswan": "strongSwan"}
+EXIT_STATUS = {"ok": 0, "failed": 1, "unknown": 3}
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    driver: str | None
+    self_test: str
+    reach: dict[str, Verdict]
+    verdict: Verdict
+
+
+def examine(algorithm: Algorithm, users: Sequence[str]) -> Row:
+    name = algorithm.name
+    in_ipsec = name in xfrm.USES and {"xfrm", "strongswan"} & {*users}
+    # These come first, because they load modules on demand, even without root.
+    af_alg_error = af_alg.refusal(algorithm) if "af_alg" in users else None
+    xfrm_error = xfrm.refusal(name) if in_ipsec else None
+    available = algorithms.availability(algorithm)
+
+    reach = dict.fromkeys(USERS, NOT_APPLICABLE)
+    if available != NOT_APPLICABLE:
+        reach["af_alg"] = af_alg.diagnose(algorithm, af_alg_error, available) if af_alg_error else OK
+    if in_ipsec:
+        reach["xfrm"] = xfrm.diagnose(name, xfrm_error, available) if xfrm_error else OK
+        if "strongswan" in users and strongswan.check() != NOT_APPLICABLE:
+            reach["strongswan"] = combine(reach["xfrm"], strongswan.check())
+    reach = {user: reach[user] for user in users}
+
+    driver = algorithms.driver(name)
+    tested = algorithms.self_test(algorithm.module)
+    self_test = "passed" if driver else "not run" if tested == OK else "failed"
+    if available == NOT_APPLICABLE:
+        self_test = "n/a"
+    return Row(name, driver, self_test, reach, combine(available, tested, *reach.values()))
+
+
+def print_json(rows: Sequence[Row], state: str, problems: Sequence[Problem]) -> None:
+    entries = [
+        {"name": row.name, "driver": row.driver, "self_test": row.self_test}
+        | {user: verdict.state for user, verdict in row.reach.items()}
+        | {"problems": list(dict.fromkeys(problem.id for problem in row.verdict.problems))}
+        for row in rows
+    ]
+    report = {"kernel": RELEASE, "state": state, "algorithms": entries}
+    print(json.dumps(report | {"problems": list(map(asdict, problems))}, indent=2))
+
+
+def print_text(rows: Sequence[Row], problems: Sequence[Problem]) -> None:
+    table = [["Algorithm", "Driver", "Self-test", *(USERS[user] for user in rows[0].reach)]]
+    for row in rows:
+        states = (verdict.state for verdict in row.reach.values())
+        table.append([row.name, row.driver or "none", row.self_test, *states])
+    widths = [max(len(cells[column]) for cells in table) for column in range(len(table[0]))]
+    for cells in table:
+        print("  ".join(map(str.ljust, cells, widths)).rstrip())
+    if not modules.log_readable():
+        print("\nOnly root can see whether another driver failed its self-test.")
+    # Long lines are left whole, so that a command can be pasted.
+    for problem in problems:
+        print(f"\n{problem.id}: {problem.cause}\n{textwrap.indent(problem.remedy, '    ')}")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        prog="cwc-check",
+        description="Show whether xfrm, AF_ALG and strongSwan can reach linux-cwc's algorithms.",
+        epilog="Exit status: 0 all is well, 1 something fails, 2 bad usage, 3 could not tell.",
+    )
+    parser.add_argument("--json", action="store_true", help="print the report as JSON")
+    about = f"check only these, of {', '.join(USERS)}"
+    parser.add_argument("users", nargs="*", type=str.lower, metavar="USER", help=about)
+    options = parser.parse_args()
+    if unknown := set(options.users) - set(USERS):
+        parser.error(f"{min(unknown)!r} is not one of {', '.join(USERS)}")
+
+    users = [user for user in USERS if user in (options.users or USERS)]
+    wanted = [a for a in algorithms.ALGORITHMS if "af_alg" in users or a.name in xfrm.USES]
+    rows = [examine(algorithm, users) for algorithm in wanted]
+    verdicts = [row.verdict for row in rows]
+    if "strongswan" in options.users and strongswan.check() == NOT_APPLICABLE:
+        remedy = "Install it (on Debian, charon-systemd and strongswan-swanctl)."
+        verdicts.append(failed("strongswan-missing", "strongSwan is not installed.", remedy))
+
+    state = combine(*verdicts).state
+    problems = list(dict.fromkeys(problem for each in verdicts for problem in each.problems))
+    if options.json:
+        print_json(rows, state, problems)
+    else:
+        print_text(rows, problems)
+    return EXIT_STATUS[state]

@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Reading the machine's state, where any file or program may be missing or forbidden."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+RELEASE = os.uname().release
+ROOT = os.geteuid() == 0
+NOT_FOUND = 127
+
+# A user's PATH often lacks sbin.  The messages that we read are the English ones.
+ENVIRONMENT = {"PATH": f"/usr/sbin:/usr/bin:/sbin:/bin:{os.getenv('PATH', '')}", "LC_ALL": "C"}
+
+
+def run(*command: str) -> subprocess.CompletedProcess[str]:
+    try:
+        return subprocess.run(
+            command, env=ENVIRONMENT, capture_output=True, text=True, errors="replace"
+        )
+    except FileNotFoundError:
+        return subprocess.CompletedProcess(command, NOT_FOUND, "", f"{command[0]} is not installed")
+
+
+def program(name: str) -> str:
+    """Returns the full path, without which BusyBox would run its own applet of that name."""
+    return shutil.which(name, path=ENVIRONMENT["PATH"]) or f"/usr/sbin/{name}"
+
+
+def read(path: str | Path) -> str:
+    """Returns a file's text, or nothing if it cannot be read."""
+    try:
+        return Path(path).read_text(errors="replace").strip()
+    except OSError:
+        return ""
