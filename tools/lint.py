@@ -17,6 +17,8 @@ from tools.guest.cache import CHECKOUT, entry, locked, progress, run
 # Debian 12 has no ruff, and an old mypy.
 PYTHON_TOOLS = ["mypy==1.18.2", "ruff==0.14.0"]
 
+WITHOUT_COMMENTS = (".md", ".txt", "COPYING", "changelog", "copyright", "source/format")
+
 # What checkpatch has no business with in some directories.
 NOT_KERNEL_STYLE = ("ipsec/strongswan/", "tools/userspace/include/")
 COMPAT_IGNORES = "LINUX_VERSION_CODE,CONSTANT_COMPARISON"
@@ -49,9 +51,8 @@ def spdx() -> None:
     fail_on(
         f"{name}: no SPDX line\n"
         for name in files()
-        if name != "COPYING"
+        if not name.endswith(WITHOUT_COMMENTS)
         and b"SPDX-License-Identifier: GPL-2.0-or-later" not in Path(name).read_bytes()[:200]
-        and not name.endswith((".md", ".txt"))
     )
 
 

@@ -1,0 +1,208 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""docs/install.md, followed on a real Debian system.
+
+Whatever goes through `system` runs natively in a jail: apt, DKMS and make.
+Whatever goes through `Booted` runs in QEMU, on that system's own kernel and systemd.
+"""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from selftests.install.manual import commands
+from selftests.install.system import Booted, System
+from selftests.ipsec import drivers, xfrm
+from selftests.ipsec.network import two_hosts
+from tools.cwc_check.modules import OURS
+from tools.guest import host
+from tools.guest.cache import CHECKOUT, run
+
+MANUAL = commands("docs/install.md")
+MAKE_DEB, ADD_MODULES, ADD_PLUGIN, PURGE = MANUAL["Debian packages"]
+(CHECK,) = MANUAL["Checking"]
+EXAMPLES = "/usr/share/doc/libstrongswan-cwc/examples"
+
+
+@pytest.fixture(scope="session")
+def packages():
+    subprocess.run(MAKE_DEB, shell=True, cwd=CHECKOUT, check=True)
+    return CHECKOUT / "build/deb"
+
+
+@pytest.fixture
+def system(tmp_path):
+    if os.geteuid():
+        pytest.skip("only root can make a Debian system")
+    yield System(tmp_path / "root")
+    shutil.rmtree(tmp_path / "root")
+
+
+def commit_checkout(repository):
+    """Makes a repository of the checkout as it stands, committed or not."""
+    run("git", "init", "--bare", repository)
+    git = "git", f"--git-dir={repository}", f"--work-tree={CHECKOUT}"
+    run(*git, "add", "--all", cwd=CHECKOUT)
+    run(*git, "-c", "user.name=test", "-c", "user.email=", "commit", "-mtest", cwd=CHECKOUT)
+
+
+def traces(system):
+    """The paths that name us, and the lists of modules that do, outside root's home."""
+    names = "cwc|hash127|auth256|panama"
+    files = system.sh("set +x; find / -xdev -path /root -prune -o -print").splitlines()[1:]
+    lists = system.root.glob("usr/lib/modules/*/modules.dep")
+    found = [file for file in files if re.search(names, file)]
+    return found + [str(file) for file in lists if re.search(names, file.read_text())]
+
+
+def kernels_with_modules(system):
+    trees = system.root.glob("usr/lib/modules/*")
+    installed = {tree.name: {file.stem for file in tree.glob("updates/*/*.ko")} for tree in trees}
+    return sorted(re.match(r"\d+\.\d+", name)[0] for name in installed if installed[name] == {*OURS})
+
+
+def expect_tunnel(net):
+    net.west.ping(net.west.site[4], net.east.site[4])
+    states = net.west.ip("xfrm state list")
+    assert states.count("aead cwcesp(cwc(aes))") == 2
+    assert re.search(r"oseq 0x[1-9a-f]", states)
+
+
+def tunnel_by_hand(guest):
+    assert not re.search(r"^(cwc|auth256) ", guest.sh("cat /proc/modules"), re.M)
+    with two_hosts(guest) as net:
+        xfrm.connect(net, xfrm.Suite())
+        expect_tunnel(net)
+        drivers.expect_carriers(guest, {f"seqiv({drivers.best_driver(guest)})": 4})
+
+
+def tunnel_by_swanctl(guest):
+    """West is the system's own service.  East is a second charon, with a /run of its own."""
+    secret = f"secrets {{ ike {{ secret = 0x{os.urandom(32).hex()}\n }} }}\n".encode()
+    for side, etc in {"west": "/etc", "east": "/etc/netns/east"}.items():
+        example = guest.get(f"{EXAMPLES}/site-to-site/{side}.conf")
+        guest.put(f"{etc}/swanctl/swanctl.conf", example + secret)
+    in_west = b"[Service]\nNetworkNamespacePath=/run/netns/west\n"
+    guest.put("/etc/systemd/system/strongswan.service.d/west.conf", in_west, mode=0o644)
+
+    with two_hosts(guest) as net:
+        guest.sh("systemctl daemon-reload && systemctl restart strongswan")
+        net.east.sh(
+            """mount -t tmpfs run /run
+            charon-systemd >/dev/null 2>&1 &
+            until [ -S /run/charon.vici ]; do kill -0 $!; sleep 0.2; done
+            swanctl --load-all"""
+        )
+        guest.sh("swanctl --initiate --child site --timeout 300")
+        expect_tunnel(net)
+        assert "ESP:AES_CWC_16-256" in guest.sh("swanctl --list-sas")
+
+
+def test_the_versions_agree():
+    (version,) = re.findall(r'PACKAGE_VERSION="(.*)"', (CHECKOUT / "dkms.conf").read_text())
+    assert (CHECKOUT / "debian/changelog").read_text().startswith(f"linux-cwc ({version}) ")
+    assert set(re.findall(r"cwc[/-](\d\S*)", "".join(MANUAL["DKMS from a clone"]))) == {version}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "XFRM_ALGO DYNAMIC_FTRACE_WITH_ARGS",
+        "XFRM_ALGO DYNAMIC_FTRACE_WITH_REGS HAVE_FUNCTION_ARG_ACCESS_API",
+        "XFRM_ALGO DYNAMIC_FTRACE_WITH_REGS",
+        "XFRM_ALGO",
+        "DYNAMIC_FTRACE_WITH_ARGS",
+    ],
+)
+def test_dkms_expects_the_modules_that_kbuild_makes(tmp_path, options):
+    config = tmp_path / ".config"
+    config.write_text("".join(f"CONFIG_{name}=y\n" for name in ["MODULES", *options.split()]))
+    show = "--eval=show:;@echo $(obj-m:.o=)"
+    built = run("make", "-f", config, "-f", CHECKOUT / "Kbuild", f"src={CHECKOUT}", show, "show")
+    show = '. ./dkms.conf; echo "${BUILT_MODULE_NAME[@]}"'
+    expected = run("env", f"kernel_source_dir={tmp_path}", "bash", "-c", show, cwd=CHECKOUT)
+    assert sorted(expected.split()) == sorted(built.split())
+
+
+def test_shared_files_stay_until_the_last_kernel_has_gone(tmp_path):
+    def support(*arguments):
+        run("env", f"DESTDIR={root}", CHECKOUT / "tools/install-support", *arguments)
+        return {str(path.relative_to(root)) for path in root.rglob("*") if not path.is_dir()}
+
+    root = tmp_path / "a root"
+    modules = root / "lib/modules/6.12/updates/cwc"
+    modules.mkdir(parents=True)
+    for name in OURS:
+        (modules / f"{name}.ko").touch()
+    (tmp_path / ".config").write_text("CONFIG_XFRM_USER=m\n")
+    files = support("install", tmp_path)
+    assert {"lib/modprobe.d/cwc.conf", "usr/local/share/man/man1/cwc-check.1"} < files
+    assert "usage: cwc-check" in run(root / "usr/local/bin/cwc-check", "--help")
+
+    (tmp_path / ".config").write_text("CONFIG_XFRM_USER=y\n")
+    files.add("lib/modules-load.d/cwc.conf")
+    assert support("install", tmp_path) == support("uninstall") == files
+    shutil.rmtree(modules)
+    assert support("uninstall") == set()
+
+
+@pytest.mark.slow
+@pytest.mark.xdist_group("packages")
+def test_lintian(packages):
+    host.install("install")
+    (changes,) = packages.glob("*.changes")
+    assert run("lintian", "--allow-root", "--display-info", "--fail-on=warning", changes) == ""
+
+
+@pytest.mark.slow
+@pytest.mark.xdist_group("packages")
+def test_packages(packages, system):
+    for package in packages.glob("*.deb"):
+        shutil.copy(package, system.root / "root")
+    assert traces(system) == []
+    system.sh(ADD_MODULES.replace("headers-amd64", "headers-cloud-amd64") + ADD_PLUGIN)
+    assert kernels_with_modules(system) == ["6.1"]
+
+    with Booted(system) as guest:
+        tunnel_by_hand(guest)
+        page = (CHECKOUT / "docs/install.md").read_text()
+        assert guest.sh(CHECK).startswith(re.search("```text\n(.*?)```", page, re.S)[1])
+        tunnel_by_swanctl(guest)
+
+    system.sh("apt install linux-image-6.12-cloud-amd64 linux-headers-6.12-cloud-amd64")
+    assert kernels_with_modules(system) == ["6.1", "6.12"]
+
+    with Booted(system) as guest:
+        assert guest.sh("uname -r").startswith("6.12.")
+        tunnel_by_hand(guest)
+        # As under Secure Boot, where nobody has enrolled the key with which DKMS signed.
+        enforce = "echo 1 >/sys/module/module/parameters/sig_enforce"
+        report = json.loads(guest.run(f"{enforce}; cwc-check --json", check=False).stdout)
+        (problem,) = report["problems"]
+        assert 'does not trust "DKMS module signing key"' in problem["cause"]
+        assert guest.get(re.search(r"mokutil --import (\S+)", problem["remedy"])[1])
+
+    system.sh(PURGE)
+    assert traces(system) == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("way", ["DKMS from a clone", "make install"])
+def test_from_a_git_url(system, way):
+    install, remove = MANUAL[way]
+    commit_checkout(system.root / "root/origin")
+    system.sh("apt update; apt install dkms git python3")
+    if way == "make install":
+        install, remove = f'git clone "$URL" linux-cwc\ncd linux-cwc\n{install}', f"cd l*\n{remove}"
+    system.sh(f"URL=file:///root/origin\n{install}")
+    assert kernels_with_modules(system) == ["6.1"]
+
+    with Booted(system) as guest:
+        tunnel_by_hand(guest)
+        guest.sh(CHECK)
+
+    system.sh(remove)
+    assert traces(system) == []

@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Builds the Debian packages in build/deb, for this machine's release."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from tools.guest import SetupError, host
+from tools.guest.cache import CHECKOUT
+
+
+def build(output: Path) -> list[Path]:
+    """Works on a copy, since dpkg-buildpackage writes in the source tree and in its parent."""
+    host.install("deb")
+    shutil.rmtree(output, ignore_errors=True)
+    source = output / "source"
+    shutil.copytree(CHECKOUT, source, ignore=shutil.ignore_patterns(".*", "build", "__pycache__"))
+    # Debian's tools, and nothing of the caller's make.
+    environment = os.environ | {"PATH": "/usr/bin:/bin", "MAKEFLAGS": ""}
+    command = "dpkg-buildpackage", "--build=binary", "--no-sign"
+    if subprocess.run(command, cwd=source, env=environment).returncode:
+        raise SetupError("the packages did not build")
+    shutil.rmtree(source)
+    return sorted(output.glob("*.deb"))
+
+
+if __name__ == "__main__":
+    try:
+        print(*build(CHECKOUT / "build/deb"), sep="\n")
+    except SetupError as error:
+        sys.exit(f"error: {error}")
