@@ -19,4 +19,4 @@ def test_demo(kernel, pytestconfig):
     assert sent == received
     assert re.search(r"SPI +00000001\n", output)
     assert "replay 0 failed 1" in output
-    assert output.endswith("docs/ipsec.md.\n")
+    assert "INSTALLED, TUNNEL, ESP:AES_CWC_16-256" in output

@@ -72,3 +72,13 @@ def test_manual(fresh_guest):
         follow(net, tunnel)
         expect_tunnel(net, *sites, "aead cwcesp(cwc(aes))")
         drivers.expect_carriers(fresh_guest, {f"seqiv(pcrypt({best}))": 4})
+
+
+@pytest.mark.kernels("uml", soak=True)
+def test_readme(net):
+    (block,) = (b for b in blocks((ROOT / "README.md").read_text()) if "ip xfrm state add" in b)
+    keys = enter(net.west, f'{block}\necho "KEY_AB=$KEY_AB KEY_BA=$KEY_BA"')
+    block = re.sub(r"^KEY_.*\n", "", block, flags=re.M)
+    block = re.sub(r"dir \w+(.*)# on B: (dir \w+)", r"\2\1", block)
+    enter(net.east, keys + block)
+    expect_tunnel(net, net.west.address[4], net.east.address[4], "aead cwcesp(cwc(aes))")

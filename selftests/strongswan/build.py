@@ -34,7 +34,7 @@ def apt_config(suite: str) -> Path:
 @functools.cache
 def source(suite: str) -> Path:
     """Return the source tree that fetch-source picks on a machine with this release."""
-    host.install("swan")
+    host.install("strongswan")
     with locked(CACHE / "strongswan"):
         environment = f"APT_CONFIG={apt_config(suite)}", f"CWC_CACHE={CACHE}"
         return Path(run("env", *environment, PLUGIN / "fetch-source").splitlines()[-1])

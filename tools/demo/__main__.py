@@ -5,11 +5,11 @@ import subprocess
 import sys
 
 from selftests.ipsec.network import two_hosts
-from tools.demo import by_hand
+from tools.demo import by_hand, strongswan
 from tools.demo.stage import DemoError, Stage, show
 from tools.guest import Guest, GuestError, SetupError
 
-ACTS = [by_hand.act]
+ACTS = [by_hand.act, strongswan.act]
 
 
 def main() -> None:
