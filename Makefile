@@ -11,7 +11,7 @@ pytest = $(PYTHON) -m pytest --numprocesses=2 --dist=loadgroup $(KERNEL:%=--kern
 
 sources = $(wildcard Kbuild arch compat crypto include ipsec lib selftests tools)
 
-.PHONY: modules install uninstall headers clean test soak lint demo bench strongswan
+.PHONY: modules install uninstall headers clean test soak lint demo bench deb kernel-patch strongswan
 
 # Before 6.13, Kbuild puts objects beside their sources: give it a tree of links.
 modules: headers
@@ -32,10 +32,12 @@ install: headers
 		install -D -m 644 ipsec/xfrm_cwc.modules-load.conf \
 			$(DESTDIR)/lib/modules-load.d/cwc.conf; \
 	fi
+	tools/install-support install $(KDIR)
 	$(if $(DESTDIR),,depmod $(release))
 
 uninstall: headers
 	$(RM) -r $(moddir) $(DESTDIR)/lib/modprobe.d/cwc.conf $(DESTDIR)/lib/modules-load.d/cwc.conf
+	tools/install-support uninstall
 	$(if $(DESTDIR),,depmod $(release))
 
 headers:
@@ -54,8 +56,14 @@ soak:
 	@$(PYTHON) -m tools.prepare
 	$(pytest) -m slow
 
-lint demo bench:
+lint demo deb:
 	@$(PYTHON) -m tools.$@
+
+bench:
+	@$(PYTHON) -m tools.bench $(KERNEL:%=--kernel=%)
+
+kernel-patch:
+	@$(PYTHON) -m tools.series
 
 strongswan:
 	$(MAKE) -C ipsec/strongswan
