@@ -156,6 +156,15 @@ void auth256_prepare(struct auth256_tfm_ctx *ctx, const struct auth256_driver *d
 	ctx->variant = variant;
 }
 
+static void final_prf(const struct auth256_tfm_ctx *ctx, u8 first, const u8 *in, size_t len,
+		      u8 *out)
+{
+	const struct auth256_driver *driver = ctx->key.driver;
+
+	if (!driver->prf || !driver->prf(&ctx->prf, first, in, len, out))
+		auth256_prf(&ctx->prf, first, in, len, out);
+}
+
 int auth256_process(const struct auth256_tfm_ctx *ctx, struct auth256_desc_ctx *state,
 		    const u8 *data, size_t len, u8 *out)
 {
@@ -176,9 +185,9 @@ int auth256_process(const struct auth256_tfm_ctx *ctx, struct auth256_desc_ctx *
 	if (ctx->variant == HASH256) {
 		memcpy(out, state->hash.sum, HASH256_DIGEST_SIZE);
 	} else if (ctx->variant == AUTH256) {
-		auth256_prf(&ctx->prf, 1, state->hash.sum, HASH256_DIGEST_SIZE, out);
+		final_prf(ctx, 1, state->hash.sum, HASH256_DIGEST_SIZE, out);
 	} else if (state->nonce_len == AUTH256_NONCE_SIZE) {
-		auth256_prf(&ctx->prf, 3, state->nonce, AUTH256_NONCE_SIZE, out);
+		final_prf(ctx, 3, state->nonce, AUTH256_NONCE_SIZE, out);
 		crypto_xor(out, state->hash.sum, HASH256_DIGEST_SIZE);
 	} else {
 		err = -EINVAL;

@@ -55,7 +55,7 @@ static __always_inline void step(u32 v[16], const u32 m[WORDS], int slope, u32 s
 static __always_inline void one_round(u32 v[16], const u32 m[WORDS], u64 sigma)
 {
 	step(v, m, 0, sigma >> 32);
-	step(v, m, 1, sigma);
+	step(v, m, 1, sigma & 0xffffffff);
 }
 
 /* Replaces the first eight words of @m with the chaining value that follows @h. */

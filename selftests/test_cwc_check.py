@@ -114,7 +114,8 @@ def test_modules_that_do_not_load(fresh_guest):
     report = expect(guest, "xfrm af_alg", "not-built")
     assert report.says("linux-headers-" + guest.sh("uname -r").strip())
     assert report.says("dkms autoinstall")
-    assert {(row["driver"], row["self_test"]) for row in report.rows.values()} == {(None, "not run")}
+    outcomes = {(row["driver"], row["self_test"]) for row in report.rows.values()}
+    assert outcomes == {(None, "not run")}
 
     guest.run(f"cp -r /tmp/cwc {OURS}")
     expect(guest, "xfrm af_alg", "not-indexed").follow("depmod")

@@ -60,8 +60,8 @@ def test_built_in_it_passes_testmgr_at_boot_and_carries_esp_with_no_module(kerne
     arguments = ["cryptomgr.notests=0", "cryptomgr.fuzz_iterations=1"]
     with Guest(kernel, build=build, arguments=arguments) as guest:
         for name in vectors():
-            found = drivers(guest, name)
-            assert {(each.module, each.fields["selftest"]) for each in found} == {("kernel", "passed")}
+            found = {(each.module, each.fields["selftest"]) for each in drivers(guest, name)}
+            assert found == {("kernel", "passed")}
         with two_hosts(guest) as net:
             Peer(net, Suite("cwc")).ping([56, 1300])
         assert "cwc" not in guest.sh("cat /proc/modules")

@@ -63,7 +63,7 @@ def test_a_corrupted_vector_fails(kernel, build, tmp_path):
     original = build.image.read_bytes()
     image = bytearray(original)
     for suite in vectors().values():
-        text = max((vector.get("ptext") or vector.get("plaintext", b"") for vector in suite), key=len)
+        text = max((each.get("ptext") or each.get("plaintext", b"") for each in suite), key=len)
         for match in re.finditer(re.escape(text), original):
             image[match.end() - 1] = text[-1] ^ 1
     corrupted = tmp_path / "vmlinux"
@@ -75,4 +75,5 @@ def test_a_corrupted_vector_fails(kernel, build, tmp_path):
         enable_testmgr(guest, 0)
         with pytest.raises(KernelWarning):
             guest.run("modprobe tcrypt mode=700", check=False)
-    assert set(re.findall(r"alg: self-tests for (\S+) using \S+ failed", guest.log)) == set(vectors())
+    failed = re.findall(r"alg: self-tests for (\S+) using \S+ failed", guest.log)
+    assert set(failed) == set(vectors())

@@ -21,8 +21,13 @@ WITHOUT_COMMENTS = (".md", ".txt", "COPYING", "changelog", "copyright", "source/
 
 # What checkpatch has no business with in some directories.
 NOT_KERNEL_STYLE = ("ipsec/strongswan/", "tools/userspace/include/")
-COMPAT_IGNORES = "LINUX_VERSION_CODE,CONSTANT_COMPARISON"
-USER_SPACE_IGNORES = "PREFER_KERNEL_TYPES,CAMELCASE,VOLATILE,BIT_MACRO,SSCANF_TO_KSTRTO,STRCPY"
+COMPAT = ("compat/", "tools/bench/peers/")
+COMPAT_IGNORES = "LINUX_VERSION_CODE,CONSTANT_COMPARISON,MACRO_ARG_UNUSED"
+USER_SPACE = ("selftests/cores/", "tools/bench/user/", "tools/bench/measure.")
+USER_SPACE_IGNORES = (
+    "PREFER_KERNEL_TYPES,PREFER_DEFINED_ATTRIBUTE_MACRO,CAMELCASE,VOLATILE,BIT_MACRO,"
+    "SSCANF_TO_KSTRTO,STRCPY,AVOID_EXTERNS,COMPLEX_MACRO,MACRO_ARG_UNUSED,MACRO_ARG_PRECEDENCE"
+)
 ASSEMBLY = re.compile(r"^\s*\.(macro|byte|set|quad)\s", re.M)
 
 
@@ -82,9 +87,9 @@ def checkpatch() -> None:
         if name.endswith(".h") and ASSEMBLY.search(text):
             return ""  # it would be read as C
         command = [str(script), *"--no-tree --strict --terse --show-types --no-summary".split()]
-        if name.startswith("compat/"):
+        if name.startswith(COMPAT):
             command.append(f"--ignore={COMPAT_IGNORES}")
-        elif name.startswith("selftests/cores/") or "int main(" in text:
+        elif name.startswith(USER_SPACE) or "int main(" in text:
             command.append(f"--ignore={USER_SPACE_IGNORES}")
         command += ["--ignore=MACRO_ARG_REUSE", "--file", name]
 

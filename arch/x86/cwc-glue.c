@@ -89,7 +89,8 @@ static void cwc_walk_blocks(struct cwc_walk_ctx *ctx, struct cwc_counter *counte
 		for (i = 0; i < len; i += sizeof(stream)) {
 			cwc_encrypt_block(ctx->key, stream, counter->lo + i / sizeof(stream),
 					  counter->hi);
-			crypto_xor_cpy(dst + i, src + i, stream, min_t(u32, len - i, sizeof(stream)));
+			crypto_xor_cpy(dst + i, src + i, stream,
+				       min_t(u32, len - i, sizeof(stream)));
 		}
 		memzero_explicit(stream, sizeof(stream));
 	}
@@ -242,17 +243,22 @@ static int cwcesp_aes_decrypt(struct aead_request *req)
 	},										\
 }
 
-#define CWC_ALGS(suffix, isa)								\
-	CWC_ALG(cwc, "cwc(aes)", "cwc-aes-" suffix, CWC_NONCE_SIZE, isa),		\
+#define CWC(suffix, isa) CWC_ALG(cwc, "cwc(aes)", "cwc-aes-" suffix, CWC_NONCE_SIZE, isa)
+#define CWCESP(suffix, isa) \
 	CWC_ALG(cwcesp, "cwcesp(cwc(aes))", "cwcesp-cwc-aes-" suffix, CWC_ESP_IV_SIZE, isa)
 
 /* Best first, for whoever asks while the rest are being registered. */
 static struct cwc_x86_alg cwc_x86_algs[] = {
-	CWC_ALGS("vaes-avx512", CWC_VAES_AVX512),
-	CWC_ALGS("vaes-avx2", CWC_VAES_AVX2),
-	CWC_ALGS("aesni-avx2", CWC_AESNI_AVX2),
-	CWC_ALGS("aesni-avx", CWC_AESNI_AVX),
-	CWC_ALGS("aesni", CWC_AESNI),
+	CWC("vaes-avx512", CWC_VAES_AVX512),
+	CWCESP("vaes-avx512", CWC_VAES_AVX512),
+	CWC("vaes-avx2", CWC_VAES_AVX2),
+	CWCESP("vaes-avx2", CWC_VAES_AVX2),
+	CWC("aesni-avx2", CWC_AESNI_AVX2),
+	CWCESP("aesni-avx2", CWC_AESNI_AVX2),
+	CWC("aesni-avx", CWC_AESNI_AVX),
+	CWCESP("aesni-avx", CWC_AESNI_AVX),
+	CWC("aesni", CWC_AESNI),
+	CWCESP("aesni", CWC_AESNI),
 };
 
 static bool __init cwc_isa_usable(enum cwc_isa isa)

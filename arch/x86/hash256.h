@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The SIMD cores of Hash256.  In the kernel, call them inside kernel_fpu_begin(). */
+/* The SIMD cores of Auth256.  In the kernel, call them inside kernel_fpu_begin(). */
 #ifndef _CWC_X86_HASH256_H
 #define _CWC_X86_HASH256_H
 
 #include <linux/linkage.h>
 
+#include "../../lib/auth256-prf.h"
 #include "../../lib/hash256.h"
 
 /*
@@ -33,5 +34,9 @@ asmlinkage hash256_ctr_fn hash256_ctr_gfni_avx512;
 
 /* Writes the first @len bytes of the key stream, a positive multiple of 64.  AVX2 and AES-NI. */
 asmlinkage void hash256_key_stream_aesni(u8 *out, size_t len, const u32 round_keys[60]);
+
+/* As auth256_prf(), where @len is 16 or 32. */
+asmlinkage void auth256_prf_avx2(const struct auth256_prf *prf, u8 first, const u8 *in, size_t len,
+				 u8 out[AUTH256_PRF_SIZE]);
 
 #endif /* _CWC_X86_HASH256_H */

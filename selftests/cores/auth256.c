@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The cores of Hash256: the portable one, and the x86 ones against it. */
+/* The cores of Auth256: the portable one, and the x86 ones against it. */
 #include <linux/string.h>
 #include <linux/unaligned.h>
 
@@ -62,7 +62,9 @@ static void check_ctr(const struct hash256_core *core, const u8 *m, size_t len, 
 
 static void with_each_core(void (*check)(const struct hash256_core *core))
 {
-	static const struct hash256_core generic = { .name = "generic", .hash = hash_generic };
+	static const struct hash256_core generic = {
+		.name = "generic", .hash = hash_generic, .prf = auth256_prf,
+	};
 
 	if (announce(generic.name, true))
 		check(&generic);
@@ -144,11 +146,26 @@ static void check_sparse_products(const struct hash256_core *core)
 	}
 }
 
+static void check_prf(const struct hash256_core *core, size_t len)
+{
+	u8 *in = guarded(0, len), *out = guarded(1, AUTH256_PRF_SIZE), first = random_below(256);
+	u8 expected[AUTH256_PRF_SIZE];
+	struct auth256_prf prf;
+
+	random_bytes(&prf, sizeof(prf));
+	random_bytes(in, len);
+	auth256_prf(&prf, first, in, len, expected);
+	core->prf(&prf, first, in, len, out);
+	CHECK(!memcmp(out, expected, sizeof(expected)));
+}
+
 static void properties(const struct hash256_core *core)
 {
 	for (size_t len = 0; len < MAX_LEN; len += PAIR) {
 		check_length(core, len, true);
 		check_length(core, len + PAIR, false);
+		check_prf(core, 16);
+		check_prf(core, 32);
 	}
 	if (core->hash != hash_generic)
 		check_sparse_products(core);
@@ -167,11 +184,14 @@ static const struct hash256_core *current_core;
 static void hash_secret(const u8 *secret)
 {
 	const u8 *last = secret + 3 * PAIR, *key = secret + 4 * PAIR;
+	struct auth256_prf prf;
 	u8 sum[DIGEST] = {};
 
 	current_core->hash(sum, secret, 3 * PAIR, last, key);
 	if (current_core->hash_ctr)
 		current_core->hash_ctr(sum, secret, 3 * PAIR, last, (const u32 *)key, 0);
+	auth256_prf_setkey(&prf, key);
+	current_core->prf(&prf, 1, sum, DIGEST, sum);
 }
 
 static void taint(const struct hash256_core *core)

@@ -3,11 +3,13 @@
 
 #define CWC_VECTOR_MAX_INPUT 4772
 
-static const struct cwc_vector {
+struct cwc_vector {
 	u8 keylen, assoclen;
 	u16 len;
 	u8 tag[16] __nonstring;
-} cwc_vectors[] __initconst = {
+};
+
+static const struct cwc_vector cwc_vectors[] __initconst = {
 	{ 16, 8, 0, "\x6b\x68\xc5\x78\xce\xcb\x3e\x3f\x1b\x54\x76\xad\x1e\x70\x16\x11" },
 	{ 24, 12, 0, "\x00\xd5\x0f\x86\x78\x29\xb9\x9d\xc8\x85\x76\x85\x67\x25\x72\xf9" },
 	{ 32, 0, 0, "\x40\x57\x18\x4e\x6c\x32\xac\x34\x76\xd2\x0f\x37\xc0\x3d\x37\xe1" },

@@ -37,7 +37,8 @@ static int __init test_crypt(struct cwc_test *test, bool encrypt, unsigned int c
 	aead_request_set_ad(req, assoclen);
 	if (test->direct)
 		return encrypt ? alg->encrypt(req) : alg->decrypt(req);
-	return crypto_wait_req(encrypt ? crypto_aead_encrypt(req) : crypto_aead_decrypt(req), &wait);
+	return crypto_wait_req(encrypt ? crypto_aead_encrypt(req) : crypto_aead_decrypt(req),
+			       &wait);
 }
 
 /* Returns 0, an error of the algorithm's, or -ELIBBAD with the reason in @why. */

@@ -3,11 +3,13 @@
 
 #define HASH127_VECTOR_MAX_INPUT 4736
 
-static const struct hash127_vector {
+struct hash127_vector {
 	u32 fill;	/* every word of r, x and the message, unless 0 */
 	u16 len;
 	u8 digest[16] __nonstring;
-} hash127_vectors[] __initconst = {
+};
+
+static const struct hash127_vector hash127_vectors[] __initconst = {
 	{ 0x0, 0, "\xf1\x85\x0e\x66\xa8\xa7\x90\x0f\xa4\xe9\x2a\xd5\x2b\xe5\xe1\x06" },
 	{ 0x0, 1, "\x2f\xe4\x87\x7d\x45\x65\x69\xfd\x24\xe8\x1d\xf8\x81\x3c\x49\x30" },
 	{ 0x0, 2, "\x5b\xe4\x7b\xb9\x1b\x77\xfc\x3f\xe5\x11\x1d\x23\x04\x53\xfd\x42" },

@@ -46,7 +46,8 @@ int __init hash127_selftest(const struct hash127_driver *driver)
 		const struct hash127_vector *v = &hash127_vectors[i];
 
 		hash127_vector_input(test->input, v);
-		if (!shash_passes(driver, test, v, 0) || !shash_passes(driver, test, v, v->len / 3) ||
+		if (!shash_passes(driver, test, v, 0) ||
+		    !shash_passes(driver, test, v, v->len / 3) ||
 		    !function_passes(driver, test, v)) {
 			pr_err("%s failed its self-test on vector %u\n", driver->name, i);
 			err = -ELIBBAD;

@@ -13,7 +13,7 @@ def words(data: bytes) -> list[int]:
 
 def hash127(r: Sequence[int], x: Sequence[int], message: Iterable[int]) -> bytes:
     """s = r^(n+1) + m0 r^n + ... + m(n-1) r + x, over signed words."""
-    point, pad = (sum(word * 2 ** (32 * i) for i, word in enumerate(key)) for key in (r, x))
+    point, pad = (sum(word << 32 * i for i, word in enumerate(key)) for key in (r, x))
     s = point
     for word in message:
         s = (s + word) * point % P

@@ -16,11 +16,13 @@ HEADER = """\
 
 #define CWC_VECTOR_MAX_INPUT {max_input}
 
-static const struct cwc_vector {{
+struct cwc_vector {{
 	u8 keylen, assoclen;
 	u16 len;
 	u8 tag[16] __nonstring;
-}} cwc_vectors[] __initconst = {{
+}};
+
+static const struct cwc_vector cwc_vectors[] __initconst = {{
 {rows}
 }};
 

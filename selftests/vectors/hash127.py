@@ -14,11 +14,13 @@ HEADER = """\
 
 #define HASH127_VECTOR_MAX_INPUT {max_input}
 
-static const struct hash127_vector {{
+struct hash127_vector {{
 	u32 fill;	/* every word of r, x and the message, unless 0 */
 	u16 len;
 	u8 digest[16] __nonstring;
-}} hash127_vectors[] __initconst = {{
+}};
+
+static const struct hash127_vector hash127_vectors[] __initconst = {{
 {rows}
 }};
 

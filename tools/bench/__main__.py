@@ -30,7 +30,8 @@ def timing_leaks() -> bool:
     if not subprocess.run([programs[0], "leak-timing"], stderr=subprocess.DEVNULL).returncode:
         print("The planted leak went unseen: this machine is too noisy for the check.")
         return True
-    return any([subprocess.run([program, "timing"]).returncode for program in programs])
+    statuses = [subprocess.run([program, "timing"]).returncode for program in programs]
+    return any(statuses)
 
 
 def main() -> int:
@@ -77,7 +78,8 @@ def main() -> int:
 
     if not options.tables:
         document = {"cpu": cpu_name(), "kernel": kernel, "tables": results}
-        (engines.BUILD / "results.json").write_text(json.dumps(document, default=dataclasses.asdict))
+        text = json.dumps(document, default=dataclasses.asdict)
+        (engines.BUILD / "results.json").write_text(text)
         report.plot(engines.BUILD / "results.svg", cpu_name(), results)
         print("Wrote build/bench/results.json and build/bench/results.svg\n")
     return ("timing" in options.tables or not options.tables) and timing_leaks()

@@ -62,7 +62,10 @@ static ssize_t bench_read(struct file *file, char __user *buf, size_t len, loff_
 	return n;
 }
 
-static const struct proc_ops bench_proc_ops = { .proc_read = bench_read, .proc_write = bench_write };
+static const struct proc_ops bench_proc_ops = {
+	.proc_read = bench_read,
+	.proc_write = bench_write,
+};
 
 static int __init bench_init(void)
 {

@@ -241,7 +241,7 @@ bool bench_case(char *line)
 		ok = w.output;
 	}
 	while (ok && line && *line)
-		ok = end < all + MAX_CONTENDERS && add_contender(&w, end++, strsep(&line, " \n"));
+		ok = end < all + MAX_CONTENDERS && add_contender(&w, end++, strsep(&line, "\n "));
 
 	for (unsigned int round = 0; ok && round < w.rounds; round++) {
 		for (c = all; c < end; c++) {

@@ -27,10 +27,11 @@ def describe(row: Row) -> str:
 def grid(rows: Sequence[Row], cells: Sequence[dict[str, str]]) -> str:
     columns = list(dict.fromkeys(column for line in cells for column in line))
     lines = [["", *columns]]
-    lines += [[describe(r), *(c.get(k, "-") for k in columns)] for r, c in zip(rows, cells, strict=True)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for row, line in zip(rows, cells, strict=True):
+        lines.append([describe(row), *(line.get(column, "-") for column in columns)])
+    first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
     return "\n".join(
-        "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])]) for line in lines
+        "  ".join([label.ljust(first), *map(str.rjust, rest, widths)]) for label, *rest in lines
     )
 
 
@@ -77,7 +78,8 @@ def plot(path: Path, cpu: str, results: dict[str, list[Result]]) -> None:
             axes.plot(sizes, middle, marker="o", markersize=3, label=operation)
             axes.fill_between(sizes, low, high, alpha=0.2)
         axes.axhline(1, color="gray", linewidth=1)
-        axes.set(title=title, xscale="log", xlabel="bytes", ylabel="times as fast", xlim=(50, 20000))
+        axes.set(title=title, xlabel="bytes", ylabel="times as fast")
+        axes.set(xscale="log", xlim=(50, 20000))
         axes.set_xticks([64, 256, 1420, 8192], ["64", "256", "1,420", "8,192"])
         axes.title.set_fontsize(10)
         axes.minorticks_off()

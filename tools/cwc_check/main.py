@@ -31,13 +31,13 @@ def examine(algorithm: Algorithm, users: Sequence[str]) -> Row:
     name = algorithm.name
     in_ipsec = name in xfrm.USES and {"xfrm", "strongswan"} & {*users}
     # These come first, because they load modules on demand, even without root.
-    af_alg_error = af_alg.refusal(algorithm) if "af_alg" in users else None
+    bind_error = af_alg.refusal(algorithm) if "af_alg" in users else None
     xfrm_error = xfrm.refusal(name) if in_ipsec else None
     available = algorithms.availability(algorithm)
 
     reach = dict.fromkeys(USERS, NOT_APPLICABLE)
     if available != NOT_APPLICABLE:
-        reach["af_alg"] = af_alg.diagnose(algorithm, af_alg_error, available) if af_alg_error else OK
+        reach["af_alg"] = af_alg.diagnose(algorithm, bind_error, available) if bind_error else OK
     if in_ipsec:
         reach["xfrm"] = xfrm.diagnose(name, xfrm_error, available) if xfrm_error else OK
         if "strongswan" in users and strongswan.check() != NOT_APPLICABLE:

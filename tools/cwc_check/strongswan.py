@@ -59,8 +59,8 @@ def settings_problem(daemon: Path, file: Path) -> Verdict:
 
     verdicts = []
     if enabled("load_modular"):
-        # A number is a priority.
-        loads = enabled("plugins.cwc.load") or re.fullmatch(r"0*[1-9]\d*", get("plugins.cwc.load"))
+        priority = re.fullmatch(r"0*[1-9]\d*", get("plugins.cwc.load"))
+        loads = enabled("plugins.cwc.load") or bool(priority)
         remedy = f"Put cwc {{ load = yes }} in {file.parent}/strongswan.d/charon/cwc.conf."
     else:
         loads = "cwc" in get("load").replace("!", " ").split()

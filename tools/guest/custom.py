@@ -11,10 +11,12 @@ from pathlib import Path
 from tools.guest.cache import CACHE, JOBS, SetupError, entry, locked, progress, run
 from tools.guest.debian import kernel_source
 
+CONFIG = Path(__file__).with_name("config")
+
 
 def configuration(*names: str) -> list[str]:
     """The settings in some of the files of config/."""
-    files = (Path(__file__).with_name("config") / f"{name}.config" for name in names)
+    files = (CONFIG / f"{name}.config" for name in names)
     return [line for file in files for line in re.findall(r"^CONFIG_.*", file.read_text(), re.M)]
 
 

@@ -38,9 +38,8 @@ def patched(name: str, patches: Sequence[str], algorithms: Sequence[str] = ()) -
     host.install("guests")
     config = [*custom.configuration("common", name), *algorithms]
     arch = CUSTOM_ARCH[name]
-    if arch == "um":
-        patches = [*patches, Path(__file__).with_name("uml-amx.patch").read_text()]
-    directory = custom.build(name, arch, config, patches)
+    own = (custom.CONFIG / f"{name}.patch").read_text()
+    directory = custom.build(name, arch, config, [*patches, own])
     return Kernel(name, arch, directory, directory / "vmlinux", has_algorithms=bool(algorithms))
 
 

@@ -35,7 +35,7 @@ SPEED_TESTS = """\
 				  speed_template_32);
 		break;
 
-"""
+"""  # noqa: E101
 
 
 @functools.cache

@@ -9,7 +9,8 @@
 O ?= build/userspace
 
 CPPFLAGS += -iquote . -Iinclude -Itools/userspace/include -MMD -MP
-CFLAGS = -O2 -g -Wall -Werror -fno-strict-aliasing $(EXTRA_CFLAGS)
+# As in the kernel, whose C gets no vector registers.
+CFLAGS = -O2 -g -Wall -Werror -fno-strict-aliasing -fno-tree-vectorize $(EXTRA_CFLAGS)
 
 cores := $(wildcard lib/*.c)
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)

@@ -10,6 +10,7 @@ struct hash256_core {
 	bool (*usable)(void);
 	hash256_fn *hash;
 	hash256_ctr_fn *hash_ctr;
+	typeof(auth256_prf) *prf;
 };
 
 #ifdef __x86_64__
@@ -35,9 +36,12 @@ static inline bool hash256_has_gfni(void)
 /* The best first, and then one with no name. */
 static const struct hash256_core hash256_cores[] = {
 #ifdef __x86_64__
-	{ "gfni-avx512", hash256_has_gfni, hash256_gfni_avx512, hash256_ctr_gfni_avx512 },
-	{ "vpclmul-avx2", hash256_has_vpclmul, hash256_vpclmul_avx2, hash256_ctr_vpclmul_avx2 },
-	{ "pclmul-avx2", hash256_has_pclmul, hash256_pclmul_avx2, hash256_ctr_pclmul_avx2 },
+	{ "gfni-avx512", hash256_has_gfni, hash256_gfni_avx512, hash256_ctr_gfni_avx512,
+	  auth256_prf },
+	{ "vpclmul-avx2", hash256_has_vpclmul, hash256_vpclmul_avx2, hash256_ctr_vpclmul_avx2,
+	  auth256_prf_avx2 },
+	{ "pclmul-avx2", hash256_has_pclmul, hash256_pclmul_avx2, hash256_ctr_pclmul_avx2,
+	  auth256_prf_avx2 },
 #endif
 	{}
 };

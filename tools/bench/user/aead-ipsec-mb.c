@@ -35,8 +35,8 @@ static int encrypt(void *ctx, const u8 *src, u8 *dst, unsigned int len)
 	struct gcm *gcm = ctx;
 	aes_gcm_enc_dec_t seal = gcm->aes128 ? manager->gcm128_enc : manager->gcm256_enc;
 
-	seal(&gcm->key, &state, dst, src, len, bench_iv, bench_assoc, sizeof(bench_assoc), dst + len,
-	     BENCH_TAG_SIZE);
+	seal(&gcm->key, &state, dst, src, len, bench_iv, bench_assoc, sizeof(bench_assoc),
+	     dst + len, BENCH_TAG_SIZE);
 	return 0;
 }
 

@@ -14,11 +14,13 @@ struct gcm {
 	const struct core *core;
 };
 
+typedef void update_t(const struct gcm *key, const u32 *counter, u8 *hash, const u8 *src, u8 *dst,
+		       int len);
+
 struct core {
 	void (*precompute)(struct gcm *key);
 	void (*assoc)(const struct gcm *key, u8 *hash, const u8 *assoc, int len);
-	void (*update[2])(const struct gcm *key, const u32 *counter, u8 *hash, const u8 *src,
-			  u8 *dst, int len);
+	update_t *update[2];
 	void (*tag)(const struct gcm *key, const u32 *counter, u8 *hash, u64 assoclen, u64 len);
 	bool (*verify)(const struct gcm *key, const u32 *counter, const u8 *hash, u64 assoclen,
 		       u64 len, const u8 *tag, int taglen);
@@ -69,7 +71,7 @@ static int setkey(void *ctx, const u8 *key, unsigned int len)
 
 static __always_inline int crypt(struct gcm *gcm, const u8 *src, u8 *dst, int len, bool encrypt)
 {
-	static const u32 counter[4] = { 2, 0xa8a9aaab, 0xa4a5a6a7, 0xa0a1a2a3 };	/* bench_iv */
+	static const u32 counter[4] = { 2, 0xa8a9aaab, 0xa4a5a6a7, 0xa0a1a2a3 }; /* bench_iv */
 	u8 hash[BENCH_TAG_SIZE] = {};
 
 	gcm->core->assoc(gcm, hash, bench_assoc, sizeof(bench_assoc));

@@ -47,7 +47,8 @@ static bool update(EVP_CIPHER_CTX *ctx, const u8 *src, u8 *dst, unsigned int len
 
 static int encrypt(void *ctx, const u8 *src, u8 *dst, unsigned int len)
 {
-	return !(EVP_EncryptInit_ex(ctx, NULL, NULL, NULL, bench_iv) && update(ctx, src, dst, len) &&
+	return !(EVP_EncryptInit_ex(ctx, NULL, NULL, NULL, bench_iv) &&
+		 update(ctx, src, dst, len) &&
 		 control(ctx, EVP_CTRL_AEAD_GET_TAG, BENCH_TAG_SIZE, dst + len));
 }
 

@@ -71,7 +71,7 @@ static int auth256(void *ctx, const u8 *src, u8 *dst, unsigned int len)
 	struct key *key = ctx;
 
 	hash256(key, src, dst, len);
-	auth256_prf(&key->prf, 1, dst + len, HASH256_DIGEST_SIZE, dst + len);
+	key->core->prf(&key->prf, 1, dst + len, HASH256_DIGEST_SIZE, dst + len);
 	return 0;
 }
 

@@ -37,7 +37,9 @@ static int decrypt(void *key, const u8 *src, u8 *dst, unsigned int len)
 
 static int ctr(void *key, const u8 *src, u8 *dst, unsigned int len)
 {
-	struct cwc_counter counter = { get_unaligned_be64(bench_iv + 8), get_unaligned_be64(bench_iv) };
+	struct cwc_counter counter = {
+		get_unaligned_be64(bench_iv + 8), get_unaligned_be64(bench_iv),
+	};
 
 	cwc_x86_ctr(key, &counter, src, dst, len);
 	return 0;

@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The benchmark runs, and checks its contenders' results.  No test looks at a speed."""
+
+import dataclasses
+
+import pytest
+
+from tools.bench import engines, report, suites, tables
+
+TABLES = {table.name: table for table in suites.all_tables()}
+PACKET = tables.Row(1420)
+
+
+@pytest.mark.parametrize("name", [name for name in TABLES if TABLES[name].place == "user"])
+def test_every_table_of_user_space(name):
+    table = TABLES[name]
+    result = tables.measure(table, table.rows[1], engines.user(), rounds=3)
+    assert len(result.ticks) > 2
+    assert all(label in report.text(table, [result]) for label in result.ticks)
+
+
+def test_a_wrong_result_stops_it():
+    table = TABLES["cwc-cores"]
+    openssl = next(each for each in table.contenders if each.label == "openssl")
+    wrong = dataclasses.replace(openssl, oracle=suites.aead.cwc)
+    with pytest.raises(tables.WrongResult, match="openssl differs"):
+        tables.measure(dataclasses.replace(table, contenders=[wrong]), PACKET, engines.user(), 3)
+
+
+@pytest.mark.kernels("uml", "6.12", soak=True)
+def test_in_a_kernel(fresh_guest):
+    result = tables.measure(TABLES["cwc-kernel"], PACKET, engines.in_guest(fresh_guest), rounds=3)
+    assert {"cwc / gcm", "cwc aesni / gcm aesni"} <= set(result.ratios)
