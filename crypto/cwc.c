@@ -89,9 +89,13 @@ static int cwc_authenticate(struct aead_request *req)
 	struct cwc_tfm_ctx *ctx = crypto_aead_ctx(crypto_aead_reqtfm(req));
 	struct cwc_request_ctx *rctx = aead_request_ctx(req);
 	const struct cwc_message *msg = &rctx->msg;
-	struct p127 hash = cwc_hash_message(cwc_hash, ctx->powers, msg, rctx->encrypt);
+	struct scatterlist *ciphertext = rctx->encrypt ? msg->dst : msg->src;
+	struct p127 hash = {};
 	u8 tag[CWC_BLOCK_SIZE], mask[CWC_BLOCK_SIZE];
 
+	hash = cwc_hash_sg(cwc_hash, ctx->powers, msg->src, 0, msg->assoclen, hash);
+	hash = cwc_hash_sg(cwc_hash, ctx->powers, ciphertext, msg->offset, msg->len, hash);
+	hash = cwc_hash_final(hash, msg->assoclen, msg->len);
 	cwc_put_block(tag, hash.lo, hash.hi);
 	cwc_put_block(mask, msg->counter.lo, msg->counter.hi);
 	crypto_cipher_encrypt_one(ctx->cipher, tag, tag);

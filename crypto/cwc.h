@@ -86,17 +86,6 @@ static __always_inline struct p127 cwc_hash_sg(cwc_hash_fn hash, void *ctx, stru
 	return h;
 }
 
-/* Returns R for @msg, whose ciphertext is in @msg->dst if @encrypt. */
-static __always_inline struct p127 cwc_hash_message(cwc_hash_fn hash, void *ctx,
-						    const struct cwc_message *msg, bool encrypt)
-{
-	struct p127 h = {};
-
-	h = cwc_hash_sg(hash, ctx, msg->src, 0, msg->assoclen, h);
-	h = cwc_hash_sg(hash, ctx, encrypt ? msg->dst : msg->src, msg->offset, msg->len, h);
-	return cwc_hash_final(h, msg->assoclen, msg->len);
-}
-
 int cwc_finish_tag(const struct cwc_message *msg, bool encrypt, u8 tag[CWC_BLOCK_SIZE]);
 int cwc_setauthsize(struct crypto_aead *tfm, unsigned int authsize);
 int cwcesp_setauthsize(struct crypto_aead *tfm, unsigned int authsize);

@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from selftests.ipsec.drivers import supported_drivers
 from selftests.kernel_api import drivers
 from tools import series
 from tools.guest import Guest, KernelWarning, kernels
@@ -34,8 +35,10 @@ def check_every_driver(kernel, build):
     """Returns the drivers' names."""
     with Guest(kernel, build=build) as guest:
         enable_testmgr(guest, FUZZ_ITERATIONS[kernel])
+        guest.log = ""
         guest.run(f"{LOAD} && {AWAIT_TESTS}", timeout=3600)
         found = [driver for name in vectors() for driver in drivers(guest, name)]
+        assert {driver.driver for driver in found} > set(supported_drivers(guest))
 
     assert {driver.name for driver in found} == set(vectors())
     assert {driver.fields["selftest"] for driver in found} == {"passed"}

@@ -202,6 +202,24 @@ static __always_inline struct p127 cwc_x86_stitched(const struct cwc_x86_key *ke
 	return h;
 }
 
+static __always_inline bool cwc_x86_stitches(const struct cwc_x86_key *key, u32 len)
+{
+	return len >= 2 * cwc_x86_stride(key->isa) * CWC_PIECE_SIZE;
+}
+
+/* Encrypts or decrypts @len bytes, from the block after @counter, and continues @h over them. */
+static __always_inline struct p127 cwc_x86_text(const struct cwc_x86_key *key, bool encrypt,
+						struct cwc_counter counter, const u8 *src, u8 *dst,
+						u32 len, struct p127 h)
+{
+	if (cwc_x86_stitches(key, len))
+		return cwc_x86_stitched(key, encrypt, counter, src, dst, len, h);
+	if (!encrypt)
+		h = cwc_x86_hash(key, src, len, h);
+	cwc_x86_ctr_at(key, counter, src, dst, 0, len);
+	return encrypt ? cwc_x86_hash(key, dst, len, h) : h;
+}
+
 /*
  * Encrypts or decrypts @len bytes; the tag follows the ciphertext.  Unless the
  * passes are stitched, decryption checks the tag first, so that a forgery costs
@@ -214,18 +232,15 @@ static __always_inline bool cwc_x86_crypt(const struct cwc_x86_key *key, bool en
 					  const u8 *assoc, u32 assoclen,
 					  const u8 *src, u8 *dst, u32 len, u32 taglen)
 {
-	bool stitched = len >= 2 * cwc_x86_stride(key->isa) * CWC_PIECE_SIZE;
+	bool tag_first = !encrypt && !cwc_x86_stitches(key, len);
 	struct p127 h = cwc_x86_hash_assoc(key, assoc, assoclen);
 	u8 tag[CWC_BLOCK_SIZE];
 	bool authentic = true;
 
-	if (stitched) {
-		h = cwc_x86_stitched(key, encrypt, counter, src, dst, len, h);
-	} else {
-		if (encrypt)
-			cwc_x86_ctr_at(key, counter, src, dst, 0, len);
-		h = cwc_x86_hash(key, encrypt ? dst : src, len, h);
-	}
+	if (tag_first)
+		h = cwc_x86_hash(key, src, len, h);
+	else
+		h = cwc_x86_text(key, encrypt, counter, src, dst, len, h);
 	h = cwc_hash_final(h, assoclen, len);
 
 	if (encrypt && likely(taglen == sizeof(tag))) {
@@ -239,9 +254,9 @@ static __always_inline bool cwc_x86_crypt(const struct cwc_x86_key *key, bool en
 		authentic = !crypto_memneq(tag, src + len, taglen);
 	memzero_explicit(tag, sizeof(tag));
 
-	if (!encrypt && authentic && !stitched)
+	if (authentic && tag_first)
 		cwc_x86_ctr_at(key, counter, src, dst, 0, len);
-	else if (!authentic && stitched)
+	else if (!authentic && !tag_first)
 		memset(dst, 0, len);
 	return authentic;
 }

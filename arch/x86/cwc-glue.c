@@ -13,6 +13,9 @@
 #define FPU_BYTES	4096U
 #define MAX_LINEAR	(16384U + 256)
 
+/* A whole number of blocks and of pieces, and a stride of all but the widest hash. */
+#define WALK_UNIT	(P127_STRIDE * CWC_PIECE_SIZE)
+
 #define KEY_ALIGN	__alignof__(struct cwc_x86_key)
 
 struct cwc_x86_alg {
@@ -45,8 +48,10 @@ static int cwcesp_aes_setkey(struct crypto_aead *tfm, const u8 *key, unsigned in
 /* A request on any scatterlist.  Without @simd, the kernel's AES and the C hash do the work. */
 struct cwc_walk_ctx {
 	const struct cwc_x86_key *key;
-	bool simd;
+	bool encrypt, simd;
 	unsigned int fpu_bytes;		/* since kernel_fpu_begin() */
+	struct cwc_counter counter;	/* the last one used */
+	struct p127 hash;
 };
 
 static void cwc_walk_yield(struct cwc_walk_ctx *ctx, unsigned int next_bytes)
@@ -75,102 +80,119 @@ static void cwc_encrypt_block(const struct cwc_x86_key *key, u8 *out, u64 lo, u6
 	aes_encrypt(&key->aes, out, out);
 }
 
-/* Encrypts @len bytes, and moves @counter past their whole blocks. */
-static void cwc_walk_blocks(struct cwc_walk_ctx *ctx, struct cwc_counter *counter,
+/* Counter mode without the FPU, from block @counter. */
+static void cwc_ctr_generic(const struct cwc_x86_key *key, struct cwc_counter counter,
 			    const u8 *src, u8 *dst, unsigned int len)
 {
-	if (ctx->simd) {
-		cwc_walk_yield(ctx, len);
-		cwc_x86_ctr(ctx->key, counter, src, dst, len);
-	} else {
-		u8 stream[CWC_BLOCK_SIZE];
-		unsigned int i;
+	u8 stream[CWC_BLOCK_SIZE];
+	unsigned int i;
 
-		for (i = 0; i < len; i += sizeof(stream)) {
-			cwc_encrypt_block(ctx->key, stream, counter->lo + i / sizeof(stream),
-					  counter->hi);
-			crypto_xor_cpy(dst + i, src + i, stream,
-				       min_t(u32, len - i, sizeof(stream)));
-		}
-		memzero_explicit(stream, sizeof(stream));
+	for (i = 0; i < len; i += sizeof(stream)) {
+		cwc_encrypt_block(key, stream, counter.lo++, counter.hi);
+		crypto_xor_cpy(dst + i, src + i, stream, min_t(u32, len - i, sizeof(stream)));
 	}
-	counter->lo += len / CWC_BLOCK_SIZE;
-}
-
-/* Unlike skcipher_walk, this never allocates. */
-static void cwc_walk_ctr(struct cwc_walk_ctx *ctx, const struct cwc_message *msg)
-{
-	struct cwc_counter counter = { msg->counter.lo + 1, msg->counter.hi };
-	u8 stream[CWC_BLOCK_SIZE];	/* for a block that straddles segments */
-	unsigned int unused = 0;	/* bytes at the end of @stream */
-	struct scatter_walk in, out;
-	u32 len = msg->len;
-
-	if (!len)
-		return;
-	scatterwalk_start_at_pos(&in, msg->src, msg->offset);
-	scatterwalk_start_at_pos(&out, msg->dst, msg->offset);
-	do {
-		unsigned int n = scatterwalk_next(&in, min(len, unused ?: FPU_BYTES));
-
-		n = scatterwalk_next(&out, n);
-		if (!unused && (n >= sizeof(stream) || n == len)) {
-			if (n < len)
-				n = round_down(n, sizeof(stream));
-			cwc_walk_blocks(ctx, &counter, in.addr, out.addr, n);
-		} else {
-			if (!unused) {
-				unused = sizeof(stream);
-				memset(stream, 0, unused);
-				cwc_walk_blocks(ctx, &counter, stream, stream, unused);
-			}
-			crypto_xor_cpy(out.addr, in.addr, stream + sizeof(stream) - unused, n);
-			unused -= n;
-		}
-		scatterwalk_done_dst(&out, n);
-		scatterwalk_done_src(&in, n);
-		len -= n;
-	} while (len);
 	memzero_explicit(stream, sizeof(stream));
 }
 
-static int cwc_walk_authenticate(struct cwc_walk_ctx *ctx, const struct cwc_message *msg,
-				 bool encrypt)
+/* Takes the next @len bytes of the text: whole units, unless they are the last. */
+static void cwc_walk_step(struct cwc_walk_ctx *ctx, const u8 *src, u8 *dst, unsigned int len)
 {
-	struct p127 hash = cwc_hash_message(cwc_walk_hash, ctx, msg, encrypt);
-	struct cwc_counter counter = msg->counter;
-	u8 tag[CWC_BLOCK_SIZE];
+	const struct cwc_x86_key *key = ctx->key;
+	struct cwc_counter counter = ctx->counter;
 
+	ctx->counter.lo += len / CWC_BLOCK_SIZE;
 	if (ctx->simd) {
-		cwc_x86_tag(ctx->key, &counter, hash, tag);
-	} else {
-		cwc_encrypt_block(ctx->key, tag, hash.lo, hash.hi);
-		cwc_walk_blocks(ctx, &counter, tag, tag, sizeof(tag));
+		cwc_walk_yield(ctx, len);
+		ctx->hash = cwc_x86_text(key, ctx->encrypt, counter, src, dst, len, ctx->hash);
+		return;
 	}
-	return cwc_finish_tag(msg, encrypt, tag);
+	counter.lo++;
+	if (!ctx->encrypt)
+		ctx->hash = cwc_hash_generic(key->powers, src, len, ctx->hash);
+	cwc_ctr_generic(key, counter, src, dst, len);
+	if (ctx->encrypt)
+		ctx->hash = cwc_hash_generic(key->powers, dst, len, ctx->hash);
+}
+
+/* Unlike skcipher_walk, this never allocates.  What straddles segments is copied. */
+static void cwc_walk_text(struct cwc_walk_ctx *ctx, const struct cwc_message *msg)
+{
+	struct scatter_walk in, out;
+	u8 bounce[2 * WALK_UNIT];
+	unsigned int n;
+	u32 len;
+
+	scatterwalk_start_at_pos(&in, msg->src, msg->offset);
+	scatterwalk_start_at_pos(&out, msg->dst, msg->offset);
+	for (len = msg->len; len; len -= n) {
+		n = scatterwalk_next(&in, min(len, FPU_BYTES));
+		n = scatterwalk_next(&out, n);
+		if (n < len)
+			n = rounddown(n, WALK_UNIT);
+		if (n)
+			cwc_walk_step(ctx, in.addr, out.addr, n);
+		scatterwalk_done_dst(&out, n);
+		scatterwalk_done_src(&in, n);
+		if (n)
+			continue;
+
+		n = len <= sizeof(bounce) ? len : WALK_UNIT;
+		memcpy_from_scatterwalk(bounce, &in, n);
+		cwc_walk_step(ctx, bounce, bounce, n);
+		memcpy_to_scatterwalk(&out, bounce, n);
+	}
+	if (!ctx->encrypt)
+		memzero_explicit(bounce, sizeof(bounce));
+}
+
+static void cwc_erase_text(const struct cwc_message *msg)
+{
+	struct scatter_walk out;
+	unsigned int n;
+	u32 len;
+
+	scatterwalk_start_at_pos(&out, msg->dst, msg->offset);
+	for (len = msg->len; len; len -= n) {
+		n = scatterwalk_next(&out, len);
+		memset(out.addr, 0, n);
+		scatterwalk_done_dst(&out, n);
+	}
 }
 
 static noinline int cwc_walk_crypt(struct aead_request *req, bool encrypt, const u8 *esp_salt)
 {
-	struct cwc_walk_ctx ctx = {
-		.key = cwc_x86_ctx(crypto_aead_reqtfm(req)),
-		.simd = crypto_simd_usable(),
-	};
+	const struct cwc_x86_key *key = cwc_x86_ctx(crypto_aead_reqtfm(req));
+	struct cwc_walk_ctx ctx = { .key = key, .encrypt = encrypt, .simd = crypto_simd_usable() };
 	struct cwc_message msg;
+	u8 tag[CWC_BLOCK_SIZE];
 	int err;
 
 	err = cwc_parse(&msg, req, encrypt, esp_salt);
 	if (err)
 		return err;
+	ctx.counter = msg.counter;
 	if (ctx.simd)
 		kernel_fpu_begin();
-	if (encrypt)
-		cwc_walk_ctr(&ctx, &msg);
-	err = cwc_walk_authenticate(&ctx, &msg, encrypt);
-	if (!encrypt && !err)
-		cwc_walk_ctr(&ctx, &msg);
-	if (ctx.simd)
+
+	if (ctx.simd && esp_salt && msg.src->length >= msg.assoclen)
+		ctx.hash = cwc_x86_hash_assoc(key, sg_virt(msg.src), msg.assoclen);
+	else
+		ctx.hash = cwc_hash_sg(cwc_walk_hash, &ctx, msg.src, 0, msg.assoclen, ctx.hash);
+	if (msg.len)
+		cwc_walk_text(&ctx, &msg);
+	ctx.hash = cwc_hash_final(ctx.hash, msg.assoclen, msg.len);
+
+	if (ctx.simd) {
+		cwc_x86_tag(key, &msg.counter, ctx.hash, tag);
 		kernel_fpu_end();
+	} else {
+		cwc_encrypt_block(key, tag, ctx.hash.lo, ctx.hash.hi);
+		cwc_ctr_generic(key, msg.counter, tag, tag, sizeof(tag));
+	}
+	memzero_explicit(&ctx.hash, sizeof(ctx.hash));
+	err = cwc_finish_tag(&msg, encrypt, tag);
+	if (err && msg.len)
+		cwc_erase_text(&msg);
 	return err;
 }
 

@@ -20,6 +20,8 @@ struct compat_scatter_walk {
 #define scatterwalk_next compat_scatterwalk_next
 #define scatterwalk_done_src compat_scatterwalk_done_src
 #define scatterwalk_done_dst compat_scatterwalk_done_dst
+#define memcpy_from_scatterwalk compat_memcpy_from_scatterwalk
+#define memcpy_to_scatterwalk compat_memcpy_to_scatterwalk
 
 static inline void scatterwalk_start_at_pos(struct scatter_walk *walk, struct scatterlist *sg,
 					    unsigned int pos)
@@ -58,6 +60,25 @@ static inline void scatterwalk_done_dst(struct scatter_walk *walk, unsigned int 
 {
 	flush_dcache_page(compat_scatterwalk_page(walk));
 	scatterwalk_done_src(walk, nbytes);
+}
+
+static inline void memcpy_from_scatterwalk(void *buf, struct scatter_walk *walk, unsigned int len)
+{
+	for (unsigned int n, at = 0; at < len; at += n) {
+		n = scatterwalk_next(walk, len - at);
+		memcpy(buf + at, walk->addr, n);
+		scatterwalk_done_src(walk, n);
+	}
+}
+
+static inline void memcpy_to_scatterwalk(struct scatter_walk *walk, const void *buf,
+					 unsigned int len)
+{
+	for (unsigned int n, at = 0; at < len; at += n) {
+		n = scatterwalk_next(walk, len - at);
+		memcpy(walk->addr, buf + at, n);
+		scatterwalk_done_dst(walk, n);
+	}
 }
 
 #define memcpy_from_sglist(buf, sg, start, nbytes) \
