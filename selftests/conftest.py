@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from selftests.faults import leaks
 from tools.guest import KERNELS, Guest
 from tools.guest.kernels import IN_BOCHS
 
@@ -64,6 +65,7 @@ def guest(kernel):
     """A guest that tests share: leave it as you found it, loaded modules aside."""
     with Guest(kernel) as shared:
         yield shared
+        assert kernel != "debug" or leaks(shared) == ""
 
 
 @pytest.fixture

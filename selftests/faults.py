@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from tools.guest import Guest
 
 INJECTORS = ("failslab", "fail_page_alloc")
-PLENTY = 1_000_000
 
 
 def code_range(guest: Guest, pattern: str) -> tuple[int, int]:
@@ -25,7 +24,6 @@ class Injector:
     guest: Guest
     name: str
     module: str
-    failures: int = 0  # in the last every() block
 
     def __post_init__(self) -> None:
         settings = {"verbose": 0, "stacktrace-depth": 32, "ignore-gfp-wait": 0}
@@ -45,17 +43,14 @@ class Injector:
     def every(self, n: int) -> Iterator[None]:
         """Fail every nth allocation. So an operation that has just failed, and is tried again,
         fails at its own nth allocation if it makes that many."""
-        self.set({"interval": n, "times": PLENTY, "probability": 100})
+        self.set({"interval": n, "times": -1, "probability": 100})
         try:
             yield
         finally:
-            left = self.guest.sh(
-                f"cd /sys/kernel/debug/{self.name}; echo 0 >probability; cat times"
-            )
-            self.failures = PLENTY - int(left)
+            self.set({"probability": 0})
 
 
 def leaks(guest: Guest) -> str:
     """Return kmemleak's report. It names an object that is 5 s old, and unchanged between scans."""
-    script = "cd /sys/kernel/debug; echo scan >kmemleak; sleep 5; echo scan >kmemleak; cat kmemleak"
-    return guest.sh(script)
+    scan = "echo scan >kmemleak"
+    return guest.sh(f"cd /sys/kernel/debug && {scan} && sleep 5 && {scan} && cat kmemleak")

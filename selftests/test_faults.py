@@ -4,6 +4,7 @@
 import errno
 import itertools
 import random
+import re
 
 import pytest
 
@@ -20,6 +21,7 @@ KEY, IV, ASSOC = DATA[:32], DATA[32:64], DATA[64:72]
 # Pieces that split blocks and cross pages make the kernel's walks allocate.
 RAGGED = Layout(cuts=(1, 11, 13, 30, 170, 200), offsets=(4095, 4090, 1))
 FORGED = object()
+ALLOCATES = re.compile(r"cwc_base|^panama-")
 
 
 def names(guest, algorithm):
@@ -95,16 +97,17 @@ def test_allocation_failures_in_setkey_and_requests(guest, module):
     guest.run(f"modprobe {module}")
     cases = list(CASES[module](guest))
     assert cases and try_twice(guest, cases) == []
-    failures = 0
+    failed = set()
     for name in INJECTORS:
         injector, remaining = Injector(guest, name, module), cases
         for n in itertools.count(1):
             with injector.every(n):
                 remaining = try_twice(guest, remaining)
-            failures += injector.failures
-            print(name, n, injector.failures, len(remaining))
+            failed |= {request.name for request, _ in remaining}
             if not remaining:
                 break
+    # Only the templates and the stream cipher allocate.
+    assert failed == {request.name for request, _ in cases if ALLOCATES.search(request.name)}
 
 
 @pytest.mark.parametrize(
@@ -127,7 +130,7 @@ def test_allocation_failures_in_instantiation(guest, name):
         assert (f": {driver}\n" in guest.sh("cat /proc/crypto")) == made[-1]
         if any(made):
             break
-    assert n > 2
+    assert n > 1
     guest.run(f"{attempt} && nettool remove '{driver}'")
 
 

@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from selftests.faults import leaks
 from selftests.ipsec.drivers import supported_drivers
 from selftests.kernel_api import drivers
 from tools import series
@@ -39,6 +40,7 @@ def check_every_driver(kernel, build):
         guest.run(f"{LOAD} && {AWAIT_TESTS}", timeout=3600)
         found = [driver for name in vectors() for driver in drivers(guest, name)]
         assert {driver.driver for driver in found} > set(supported_drivers(guest))
+        assert kernel != "debug" or leaks(guest) == ""
 
     assert {driver.name for driver in found} == set(vectors())
     assert {driver.fields["selftest"] for driver in found} == {"passed"}

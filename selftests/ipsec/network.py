@@ -181,6 +181,6 @@ def two_hosts(guest: Guest, mtu: int = 1500) -> Iterator[Network]:
         guest.run(
             """for ns in west east; do
                 kill -9 $(ip netns pids $ns) 2>/dev/null
-                printf 'xfrm state flush\\nnetns delete %s\\n' $ns | ip -n $ns -batch - || exit
+                ip -n $ns xfrm state flush && ip netns delete $ns || exit
             done"""
         )
