@@ -7,7 +7,7 @@ moddir = $(DESTDIR)/lib/modules/$(release)/updates/cwc
 
 # Debian's own, which sees the python3-* packages.
 PYTHON := /usr/bin/python3
-pytest = $(PYTHON) -m pytest --numprocesses=2 --dist=loadgroup $(KERNEL:%=--kernel=%)
+pytest = $(PYTHON) -m pytest selftests --numprocesses=2 --dist=loadgroup $(KERNEL:%=--kernel=%)
 
 sources = $(wildcard Kbuild arch compat crypto include ipsec lib selftests tools)
 
