@@ -48,10 +48,11 @@ def pytest_collection_modifyitems(config, items):
     """Drops the kernels not asked for, and keeps the tests of each other one together."""
     order = [*(config.getoption("kernel") or default_kernels()), None]
     config.hook.pytest_deselected(items=[item for item in items if kernel_of(item) not in order])
-    position = {item: number for number, item in enumerate(items) if kernel_of(item) in order}
-    items[:] = position
+    items[:] = [item for item in items if kernel_of(item) in order]
+    # By id, because xdist renames the items, and that changes their hashes.
+    position = {id(item): number for number, item in enumerate(items)}
     yield
-    items.sort(key=lambda item: (order.index(kernel_of(item)), position[item]))
+    items.sort(key=lambda item: (order.index(kernel_of(item)), position[id(item)]))
 
 
 @pytest.fixture(scope="session")
