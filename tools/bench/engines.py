@@ -48,6 +48,8 @@ def in_guest(guest: Guest) -> Engine:
         for module in peer_modules():
             guest.put(f"/tmp/{module.name}", module.read_bytes())
             guest.run(f"insmod /tmp/{module.name}")
+    else:
+        guest.run("modprobe aesni-intel")
     guest.run("modprobe cwc_bench")
     return lambda case: guest.run(RUN_CASE, case.encode()).stdout.decode()
 
@@ -60,7 +62,7 @@ def running_kernel() -> Iterator[Engine]:
         raise SetupError("the modules are not installed: run 'make modules && sudo make install'")
     objects = BUILD / "running"
     run("make", JOBS, "modules", "CWC_TEST_MODULES=1", f"OBJDIR={objects}", cwd=CHECKOUT)
-    run(*sudo, "modprobe", "hash127")
+    run(*sudo, "modprobe", "--all", "aesni-intel", "hash127")
     run(*sudo, "insmod", objects / "cwc_bench.ko")
     try:
         yield lambda case: run(*sudo, "sh", "-c", RUN_CASE, stdin=case.encode())

@@ -39,7 +39,9 @@ def loaded(module: str) -> bool:
 @functools.cache
 def filename(module: str) -> str:
     """Returns the module's file, "(builtin)", or nothing if modprobe would not find it."""
-    return run("modinfo", "--field=filename", module).stdout.strip()
+    name = run("modinfo", "--field=filename", module).stdout.strip()
+    # modinfo answers from its index, even if the file is gone.
+    return name if name == "(builtin)" or os.path.exists(name) else ""
 
 
 def rules() -> Iterator[tuple[Path, list[str]]]:
