@@ -73,7 +73,7 @@
 // Makes the first \n vectors the next counter blocks.  COUNTERS has them
 // shuffled by BSWAP, so that INCREMENT can be added.
 .macro	_counter_blocks	n
-.irp i, 0,1,2,3,4,5,6,7,8,9,10,11
+.irp i, 0,1,2,3,4,5,6,7
 .if \i < \n
 .if VEX
 	vpshufb	BSWAP, COUNTERS, W\i
@@ -89,7 +89,7 @@
 // One round on the first \n vectors.  \op is xor, aesenc or aesenclast.
 .macro	_round	op, key, n
 	_broadcast \key, ROUND_KEY
-.irp i, 0,1,2,3,4,5,6,7,8,9,10,11
+.irp i, 0,1,2,3,4,5,6,7
 .if \i < \n
 .ifc \op, xor
 	_xor	ROUND_KEY, W\i

@@ -96,13 +96,14 @@ struct cwc_ctr_job {
 	u8 *dst;
 };
 
+/* A stride of the stitched cores: a whole number of blocks and of pieces. */
+#define CWC_STITCH_SIZE (P127_STRIDE * CWC_PIECE_SIZE)
+
 #define CWC_STITCHED_ARGS CWC_HASH_ARGS, struct cwc_ctr_job *job
 asmlinkage struct p127 cwc_stitched_sse(const struct cwc_scalar_table *table, CWC_STITCHED_ARGS);
 asmlinkage struct p127 cwc_stitched_avx(const struct cwc_avx_table *table, CWC_STITCHED_ARGS);
 asmlinkage struct p127 cwc_stitched_avx2(const struct cwc_avx_table *table, CWC_STITCHED_ARGS);
 asmlinkage struct p127 cwc_stitched_vaes_avx2(const struct cwc_avx_table *table, CWC_STITCHED_ARGS);
-asmlinkage struct p127 cwc_stitched_vaes_avx512(const struct cwc_ifma_table *table,
-						CWC_STITCHED_ARGS);
 
 static __always_inline void cwc_x86_ctr(const struct cwc_x86_key *key,
 					const struct cwc_counter *counter,
@@ -173,8 +174,7 @@ static __always_inline struct p127 cwc_x86_stitched(const struct cwc_x86_key *ke
 						    u8 *dst, u32 len, struct p127 h)
 {
 	/* When encrypting, counter mode needs a stride's start on the hash. */
-	u32 lead = encrypt ? cwc_x86_stride(key->isa) * CWC_PIECE_SIZE : 0;
-	u32 whole = round_down(len / CWC_PIECE_SIZE, cwc_x86_stride(key->isa)) * CWC_PIECE_SIZE;
+	u32 lead = encrypt ? CWC_STITCH_SIZE : 0, whole = rounddown(len, CWC_STITCH_SIZE);
 	const u8 *ciphertext = encrypt ? dst : src;
 	struct cwc_ctr_job job = {
 		key->aes.k.rndkeys, key->aes.nrounds,
@@ -186,9 +186,7 @@ static __always_inline struct p127 cwc_x86_stitched(const struct cwc_x86_key *ke
 		cwc_x86_ctr_at(key, counter, src, dst, 0, lead);
 		cwc_x86_ctr_at(key, counter, src, dst, whole, len - whole);
 	}
-	if (key->isa == CWC_VAES_AVX512)
-		h = cwc_stitched_vaes_avx512(&key->ifma, ciphertext, hashed, h, &job);
-	else if (key->isa == CWC_VAES_AVX2)
+	if (key->isa == CWC_VAES_AVX2)
 		h = cwc_stitched_vaes_avx2(&key->avx, ciphertext, hashed, h, &job);
 	else if (key->isa == CWC_AESNI_AVX2)
 		h = cwc_stitched_avx2(&key->avx, ciphertext, hashed, h, &job);
@@ -202,9 +200,10 @@ static __always_inline struct p127 cwc_x86_stitched(const struct cwc_x86_key *ke
 	return h;
 }
 
+/* Stitching gains nothing with AVX-512, where on Zen 4 AES and IFMA share their units. */
 static __always_inline bool cwc_x86_stitches(const struct cwc_x86_key *key, u32 len)
 {
-	return len >= 2 * cwc_x86_stride(key->isa) * CWC_PIECE_SIZE;
+	return key->isa != CWC_VAES_AVX512 && len >= 2 * CWC_STITCH_SIZE;
 }
 
 /* Encrypts or decrypts @len bytes, from the block after @counter, and continues @h over them. */

@@ -13,9 +13,6 @@
 #define FPU_BYTES	4096U
 #define MAX_LINEAR	(16384U + 256)
 
-/* A whole number of blocks and of pieces, and a stride of all but the widest hash. */
-#define WALK_UNIT	(P127_STRIDE * CWC_PIECE_SIZE)
-
 #define KEY_ALIGN	__alignof__(struct cwc_x86_key)
 
 struct cwc_x86_alg {
@@ -94,7 +91,7 @@ static void cwc_ctr_generic(const struct cwc_x86_key *key, struct cwc_counter co
 	memzero_explicit(stream, sizeof(stream));
 }
 
-/* Takes the next @len bytes of the text: whole units, unless they are the last. */
+/* Takes the next @len bytes of the text: whole strides, unless they are the last. */
 static void cwc_walk_step(struct cwc_walk_ctx *ctx, const u8 *src, u8 *dst, unsigned int len)
 {
 	const struct cwc_x86_key *key = ctx->key;
@@ -118,7 +115,7 @@ static void cwc_walk_step(struct cwc_walk_ctx *ctx, const u8 *src, u8 *dst, unsi
 static void cwc_walk_text(struct cwc_walk_ctx *ctx, const struct cwc_message *msg)
 {
 	struct scatter_walk in, out;
-	u8 bounce[2 * WALK_UNIT];
+	u8 bounce[2 * CWC_STITCH_SIZE];
 	unsigned int n;
 	u32 len;
 
@@ -128,7 +125,7 @@ static void cwc_walk_text(struct cwc_walk_ctx *ctx, const struct cwc_message *ms
 		n = scatterwalk_next(&in, min(len, FPU_BYTES));
 		n = scatterwalk_next(&out, n);
 		if (n < len)
-			n = rounddown(n, WALK_UNIT);
+			n = rounddown(n, CWC_STITCH_SIZE);
 		if (n)
 			cwc_walk_step(ctx, in.addr, out.addr, n);
 		scatterwalk_done_dst(&out, n);
@@ -136,7 +133,7 @@ static void cwc_walk_text(struct cwc_walk_ctx *ctx, const struct cwc_message *ms
 		if (n)
 			continue;
 
-		n = len <= sizeof(bounce) ? len : WALK_UNIT;
+		n = len <= sizeof(bounce) ? len : CWC_STITCH_SIZE;
 		memcpy_from_scatterwalk(bounce, &in, n);
 		cwc_walk_step(ctx, bounce, bounce, n);
 		memcpy_to_scatterwalk(&out, bounce, n);

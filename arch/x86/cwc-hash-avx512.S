@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 //
-// CWC-HASH with AVX-512 IFMA and VBMI, alone and stitched with counter mode.
+// CWC-HASH with AVX-512 IFMA and VBMI.
 //
 // With X = 2^48, a piece is y0 + y1 X and a power of the key is k0 + k1 X + k2 X^2.
 // Their product is a cubic in X, so its values at 0, 1, 2 and infinity determine
@@ -10,7 +10,7 @@
 
 #include <linux/linkage.h>
 
-#include "cwc-stitch-asm.h"
+#include "p127-asm.h"
 
 // struct cwc_ifma_table
 .set	PIECES,	64
@@ -57,18 +57,9 @@
 	// For pieces that start at byte 0 of a pair of vectors, and at byte 32.
 	.set	LOW_LIMBS0,	V12
 	.set	HIGH_LIMBS0,	V13
-	.set	LOW_LIMBS32,	%zmm28
-	.set	HIGH_LIMBS32,	%zmm29
+	.set	LOW_LIMBS32,	V14
+	.set	HIGH_LIMBS32,	V15
 	.set	LIMB_BYTES,	%k1
-
-.macro	_load_permutations
-	vmovdqa64 .Llimbs(%rip), LOW_LIMBS0
-	vmovdqa64 .Llimbs+64(%rip), HIGH_LIMBS0
-	vmovdqa64 .Llimbs+128(%rip), LOW_LIMBS32
-	vmovdqa64 .Llimbs+192(%rip), HIGH_LIMBS32
-	mov	$0x3f3f3f3f3f3f3f3f, %rax
-	kmovq	%rax, LIMB_BYTES
-.endm
 
 .macro	_clear_sums
 .irp i, 0,1,2,3,4,5,6,7
@@ -133,20 +124,18 @@
 .endif
 .endm
 
-.macro	_end_stride
-	_store
-	lea	POWERS+16*(PIECES-1)(TABLE), STEP
-	add	$STRIDE, DATA
-	sub	$STRIDE, LEN
-.endm
-
 // struct p127 cwc_hash_avx512(const struct cwc_ifma_table *table, const u8 *data,
 //			       size_t len, struct p127 h);
 //
 // As cwc_hash_generic().
 SYM_FUNC_START(cwc_hash_avx512)
 	_p127_enter
-	_load_permutations
+	vmovdqa64 .Llimbs(%rip), LOW_LIMBS0
+	vmovdqa64 .Llimbs+64(%rip), HIGH_LIMBS0
+	vmovdqa64 .Llimbs+128(%rip), LOW_LIMBS32
+	vmovdqa64 .Llimbs+192(%rip), HIGH_LIMBS32
+	mov	$0x3f3f3f3f3f3f3f3f, %rax
+	kmovq	%rax, LIMB_BYTES
 	sub	$STRIDE, LEN
 	jb	.Ltail
 
@@ -154,7 +143,10 @@ SYM_FUNC_START(cwc_hash_avx512)
 .irp i, 0,1,2,3,4,5,6,7
 	_stride_pieces (96*\i)
 .endr
-	_end_stride
+	_store
+	lea	POWERS+16*(PIECES-1)(TABLE), STEP
+	add	$STRIDE, DATA
+	sub	$STRIDE, LEN
 	jae	.Lstride
 
 .Ltail:
@@ -199,17 +191,3 @@ SYM_FUNC_START(cwc_hash_avx512)
 	vmovdqu8 64(DATA), %ymm10{%k2}{z}
 	jmp	.Lloaded
 SYM_FUNC_END(cwc_hash_avx512)
-
-// cwc-stitch-asm.h has the prototype.
-SYM_FUNC_START(cwc_stitched_vaes_avx512)
-	_set_aes 1, 64, 16
-	_stitched_enter key=30, bswap=31
-	_load_permutations
-.Lstitched_stride:
-	_stitched_stride 12, _stride_pieces, 96
-	_end_stride
-	jnz	.Lstitched_stride
-
-	_p127_horner _fold
-	_p127_leave spare=1
-SYM_FUNC_END(cwc_stitched_vaes_avx512)

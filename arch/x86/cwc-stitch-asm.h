@@ -20,18 +20,18 @@
 
 #ifdef __ASSEMBLER__
 .section .rodata
-.balign	64
+.balign	32
 .Lbswap32:
-	.rept	4
+	.rept	2
 	.byte	3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12
 	.endr
 // For counter blocks with each word's bytes reversed.
 .Llane_numbers:
-.irp i, 0,1,2,3
+.irp i, 0,1
 	.long	0, 0, 0, \i
 .endr
 .Lblocks_per_vector:			// at offset AES_VL - 16
-.irp i, 1,2,3,4
+.irp i, 1,2
 	.long	0, 0, 0, \i
 .endr
 
@@ -97,7 +97,7 @@
 
 	mov	JOB_SRC(JOB), %rax
 	mov	JOB_DST(JOB), %rdx
-.irp i, 0,1,2,3,4,5,6,7,8,9,10,11
+.irp i, 0,1,2,3,4,5
 .if \i < \n
 	_xor_vector W\i, \from+\i*AES_VL(%rax), \from+\i*AES_VL(%rdx)
 .endif

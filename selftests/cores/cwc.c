@@ -115,7 +115,7 @@ static void x86_vectors(void)
 		h = cwc_x86_hash(&key, edge_message(e), e->len, e->start);
 		CHECK(equal(cwc_hash_final(h, 0, e->len), e->result));
 
-		if (e->len < cwc_x86_stride(isa) * CWC_PIECE_SIZE)
+		if (isa == CWC_VAES_AVX512 || e->len < CWC_STITCH_SIZE)
 			continue;
 		h = cwc_x86_stitched(&key, false, (struct cwc_counter){}, edge_message(e),
 				     guarded(1, e->len), e->len, e->start);

@@ -81,10 +81,21 @@ static inline void memcpy_to_scatterwalk(struct scatter_walk *walk, const void *
 	}
 }
 
-#define memcpy_from_sglist(buf, sg, start, nbytes) \
-	scatterwalk_map_and_copy(buf, sg, start, nbytes, 0)
-#define memcpy_to_sglist(sg, start, buf, nbytes) \
-	scatterwalk_map_and_copy((void *)(buf), sg, start, nbytes, 1)
+static inline void memcpy_from_sglist(void *buf, struct scatterlist *sg, unsigned int start,
+				      unsigned int len)
+{
+	struct scatter_walk walk = { .sg = sg, .pos = start };
+
+	memcpy_from_scatterwalk(buf, &walk, len);
+}
+
+static inline void memcpy_to_sglist(struct scatterlist *sg, unsigned int start, const void *buf,
+				    unsigned int len)
+{
+	struct scatter_walk walk = { .sg = sg, .pos = start };
+
+	memcpy_to_scatterwalk(&walk, buf, len);
+}
 #endif
 
 #endif /* _CWC_COMPAT_SCATTERWALK_H */
