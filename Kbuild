@@ -5,9 +5,9 @@
 ccflags-y += -I$(src)/include -include $(src)/compat/compat.h
 asflags-y += -I$(src)/include -include $(src)/compat/compat-asm.h
 
-# After the kernel's own headers, so that these only fill gaps.
-ccflags-y += -idirafter $(src)/compat/include
-asflags-y += -idirafter $(src)/compat/include
+# Kbuild puts the kernel's own headers first, so these only fill gaps.
+ccflags-y += -I$(src)/compat/include
+asflags-y += -I$(src)/compat/include
 
 include $(sort $(wildcard $(src)/crypto/*.kbuild $(src)/ipsec/*.kbuild))
 
