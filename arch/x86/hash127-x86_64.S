@@ -33,8 +33,8 @@
 	_add_bias
 .endm
 
-// V0 to V5 sum the low and high 52 bits of the products with each limb.  A
-// stride's 64 terms stay below 2^58.
+// V0 to V3 sum the low and high 52 bits of the products with the first two limbs.
+// The third has 23 bits, so V4 sums whole products: a stride's 64 stay below 2^61.
 .macro	_dot_ifma	data, entry
 	vpxor	\data(DATA), %ymm9, %ymm8
 	vpmovzxdq %ymm8, V8
@@ -42,17 +42,17 @@
 	vpmadd52huq \entry(%rax), V8, V1
 	vpmadd52luq \entry+64(%rax), V8, V2
 	vpmadd52huq \entry+64(%rax), V8, V3
-	vpmadd52luq \entry+128(%rax), V8, V4
-	vpmadd52huq \entry+128(%rax), V8, V5
+	vpmuludq \entry+128(%rax), V8, V5
+	vpaddq	V5, V4, V4
 .endm
 
-// A limb's high half has the weight of the next one's low half.  The four sums
-// are at 1, 2^52, 2^104 and 2^156, which is 2^29.
+// A limb's high half has the weight of the next one's low half.  The three sums
+// are at 1, 2^52 and 2^104.
 .macro	_store_ifma
 	vpaddq	V2, V1, V1
 	vpaddq	V4, V3, V3
 	_add_pairs V0, V1, V6
-	_add_pairs V3, V5, V6
+	_add_pairs V3, V3, V6
 	_add_lanes 0x44, 0xee, V0, V3, V6
 	vshufi64x2 $0xd8, V0, V0, V0
 	vextracti64x4 $1, V0, %ymm1
@@ -63,7 +63,6 @@
 .macro	_fold_ifma
 	_mac	$(1<<52), 8(%rsp), A0, A1, 1
 	_mac	$(1<<(104-64)), 16(%rsp), B0, B1, 1
-	_mac	$(1<<29), 24(%rsp), A0, A1
 	add	(%rsp), A0
 	adc	$0, A1
 	_add_bias
@@ -76,7 +75,7 @@
 	vpslld	$31, %ymm9, %ymm9
 
 .Lstride\@:
-.irp i, 0,1,2,3,4,5
+.irp i, 0,1,2,3,4
 	vpxor	%xmm\i, %xmm\i, %xmm\i
 .endr
 	lea	VECTORS(TABLE), %rax
