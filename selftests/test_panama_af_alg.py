@@ -10,6 +10,8 @@ import pytest
 
 from selftests.reference.panama import panama_crypt, panama_hash
 
+pytest_plugins = ["selftests.af_alg"]
+
 KEY, IV, OTHER_IV = (random.Random(seed).randbytes(32) for seed in range(3))
 STREAM, OTHER_STREAM = (panama_crypt(KEY, iv, bytes(1000)) for iv in (IV, OTHER_IV))
 SIZES = (1, 31, 32, 33, 7, 500, 396)
@@ -52,18 +54,6 @@ tfm.bind(("skcipher", "panama"))
 tfm.setsockopt(socket.SOL_ALG, socket.ALG_SET_KEY, bytes.fromhex(key))
 json.dump({name: list(play(steps)) for name, steps in scripts.items()}, sys.stdout)
 """
-
-
-@pytest.fixture
-def af_alg(guest):
-    """The guest, with AF_ALG open to algorithms outside the list that 7.3 has."""
-    setting = "/proc/sys/crypto/af_alg_restrict"
-    before = guest.sh(f"modprobe af_alg; ! test -e {setting} || cat {setting}").strip()
-    if before:
-        guest.sh(f"echo 0 >{setting}")
-    yield guest
-    if before:
-        guest.sh(f"echo {before} >{setting}")
 
 
 def test_reads_and_sends(af_alg):
