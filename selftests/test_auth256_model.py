@@ -127,7 +127,7 @@ def test_padding_is_always_added():
 
 @pytest.mark.parametrize(
     ("generator", "path"),
-    [(gen_hash256, "lib/hash256-circuits.h"), (gen_hash256_x86, "arch/x86/hash256-tables.h")],
+    [(gen_hash256, "lib/hash256-circuits.h"), (gen_hash256_x86, "arch/x86/hash256-tables-asm.S")],
 )
 def test_generated_file_is_current(generator, path):
     assert (ROOT / path).read_text() == generator.header() + "\n"

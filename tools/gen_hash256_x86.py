@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Print arch/x86/hash256-tables.h: the linear maps on GF(2^8) that the SIMD cores apply.
+"""Print arch/x86/hash256-tables-asm.S: the linear maps on GF(2^8) that the SIMD cores apply.
 
-    python3 -m tools.gen_hash256_x86 > arch/x86/hash256-tables.h
+    python3 -m tools.gen_hash256_x86 > arch/x86/hash256-tables-asm.S
 """
 
 import itertools

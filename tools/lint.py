@@ -3,7 +3,6 @@
 
 import hashlib
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -28,7 +27,6 @@ USER_SPACE_IGNORES = (
     "PREFER_KERNEL_TYPES,PREFER_DEFINED_ATTRIBUTE_MACRO,CAMELCASE,VOLATILE,BIT_MACRO,"
     "SSCANF_TO_KSTRTO,STRCPY,AVOID_EXTERNS,COMPLEX_MACRO,MACRO_ARG_UNUSED,MACRO_ARG_PRECEDENCE"
 )
-ASSEMBLY = re.compile(r"^\s*\.(macro|byte|set|quad)\s", re.M)
 
 
 def files(*suffixes: str) -> list[str]:
@@ -84,8 +82,6 @@ def checkpatch() -> None:
 
     def check(name: str) -> str:
         text = Path(name).read_text()
-        if name.endswith(".h") and ASSEMBLY.search(text):
-            return ""  # it would be read as C
         command = [str(script), *"--no-tree --strict --terse --show-types --no-summary".split()]
         if name.startswith(COMPAT):
             command.append(f"--ignore={COMPAT_IGNORES}")

@@ -4,7 +4,7 @@
 
 #include <linux/linkage.h>
 
-#include "aes-asm.h"
+#include "aes-asm.S"
 
 .section .rodata
 .balign	64

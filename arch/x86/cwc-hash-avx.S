@@ -8,7 +8,7 @@
 
 #include <linux/linkage.h>
 
-#include "cwc-stitch-asm.h"
+#include "cwc-stitch-asm.S"
 
 // struct cwc_avx_table
 .set	PIECES,	16
@@ -132,7 +132,7 @@ SYM_FUNC_START(cwc_hash_avx2)
 	_cwc_hash 32
 SYM_FUNC_END(cwc_hash_avx2)
 
-// cwc-stitch-asm.h has the prototype of these.
+// cwc-stitch-asm.S has the prototype of these.
 SYM_FUNC_START(cwc_stitched_avx)
 	_cwc_stitched 16, 16
 SYM_FUNC_END(cwc_stitched_avx)

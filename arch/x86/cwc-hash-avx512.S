@@ -10,7 +10,7 @@
 
 #include <linux/linkage.h>
 
-#include "p127-asm.h"
+#include "p127-asm.S"
 
 // struct cwc_ifma_table
 .set	PIECES,	64

@@ -9,7 +9,7 @@
 
 #include <linux/linkage.h>
 
-#include "cwc-stitch-asm.h"
+#include "cwc-stitch-asm.S"
 
 // struct cwc_scalar_table
 .set	PIECES,	16

@@ -4,7 +4,7 @@
 
 #include <linux/linkage.h>
 
-#include "p127-asm.h"
+#include "p127-asm.S"
 
 // struct hash127_table
 .set	POWER,		0

@@ -76,7 +76,7 @@
 	.byte	-1, -1, -1, -1, -1, -1, -1, -1, 7, 6, 5, 4, 3, 2, 1, 0
 .endr
 
-#include "hash256-tables.h"
+#include "hash256-tables-asm.S"
 
 .text
 

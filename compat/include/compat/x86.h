@@ -14,7 +14,7 @@
  * host has enabled.  Interrupts are host signals, which save the vector
  * registers, so SIMD is safe in softirq context too.
  */
-#define cpu_has_xfeatures(mask, name) true
+#define cpu_has_xfeatures(...) true
 #define may_use_simd() (!in_hardirq())
 #define x86_prefers_ymm() false
 #elif defined(X86_FEATURE_PREFER_YMM)

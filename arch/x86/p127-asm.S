@@ -11,12 +11,11 @@
  *
  *	struct p127 f(const void *table, const u8 *data, size_t len, struct p127 h);
  */
-#ifndef _X86_P127_ASM_H
-#define _X86_P127_ASM_H
+#ifndef _X86_P127_ASM_S
+#define _X86_P127_ASM_S
 
-#include "vector-asm.h"
+#include "vector-asm.S"
 
-#ifdef __ASSEMBLER__
 .set	TABLE,	%rdi
 .set	DATA,	%rsi
 .set	LEN,	%r9	// %rdx on entry, which mul needs
@@ -196,6 +195,5 @@
 	vshufi64x2 $\select2, \b, \a, \a
 	vpaddq	\tmp, \a, \a
 .endm
-#endif /* __ASSEMBLER__ */
 
-#endif /* _X86_P127_ASM_H */
+#endif /* _X86_P127_ASM_S */

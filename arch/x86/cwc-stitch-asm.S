@@ -12,13 +12,12 @@
  * job and advances the job's pointers.  Each byte is hashed before the one at the
  * same offset is stored, so data may be the job's src, or lag its dst by a stride.
  */
-#ifndef _X86_CWC_STITCH_ASM_H
-#define _X86_CWC_STITCH_ASM_H
+#ifndef _X86_CWC_STITCH_ASM_S
+#define _X86_CWC_STITCH_ASM_S
 
-#include "aes-asm.h"
-#include "p127-asm.h"
+#include "aes-asm.S"
+#include "p127-asm.S"
 
-#ifdef __ASSEMBLER__
 .section .rodata
 .balign	32
 .Lbswap32:
@@ -113,6 +112,5 @@
 	addq	$STRIDE, JOB_SRC(JOB)
 	addq	$STRIDE, JOB_DST(JOB)
 .endm
-#endif /* __ASSEMBLER__ */
 
-#endif /* _X86_CWC_STITCH_ASM_H */
+#endif /* _X86_CWC_STITCH_ASM_S */

@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Assembly macros for AES on several vectors at once, from SSE to AVX-512. */
-#ifndef _X86_AES_ASM_H
-#define _X86_AES_ASM_H
+#ifndef _X86_AES_ASM_S
+#define _X86_AES_ASM_S
 
-#include "vector-asm.h"
+#include "vector-asm.S"
 
-#ifdef __ASSEMBLER__
 // Selects the encoding and the vector length.  W0 to W11, which hold blocks, are
 // the registers from number \first on.  The user names ROUND_KEY.
 .macro	_set_aes	vex, vl, first
@@ -110,6 +109,5 @@
 .endif
 	_mov	\w, \dst
 .endm
-#endif /* __ASSEMBLER__ */
 
-#endif /* _X86_AES_ASM_H */
+#endif /* _X86_AES_ASM_S */

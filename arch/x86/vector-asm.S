@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Register names for assembly that serves several vector lengths. */
-#ifndef _X86_VECTOR_ASM_H
-#define _X86_VECTOR_ASM_H
+#ifndef _X86_VECTOR_ASM_S
+#define _X86_VECTOR_ASM_S
 
-#ifdef __ASSEMBLER__
 // Names the register that is \vl bytes long.  \number may be an expression.
 .macro	_name_vector	name, vl, number
 .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
@@ -26,6 +25,5 @@
 	_name_vector V\i, \vl, \i
 .endr
 .endm
-#endif
 
-#endif /* _X86_VECTOR_ASM_H */
+#endif /* _X86_VECTOR_ASM_S */
