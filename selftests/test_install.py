@@ -60,7 +60,10 @@ def traces(system):
 
 def kernels_with_modules(system):
     trees = system.root.glob("usr/lib/modules/*")
-    installed = {tree.name: {file.stem for file in tree.glob("updates/*/*.ko")} for tree in trees}
+    installed = {
+        tree.name: {file.name.partition(".")[0] for file in tree.glob("updates/*/*.ko*")}
+        for tree in trees
+    }
     complete = (name for name in installed if installed[name] == {*OURS})
     return sorted(re.match(r"\d+\.\d+", name)[0] for name in complete)
 
