@@ -47,7 +47,11 @@ def talk_to_peer(net, suites, sizes):
 
 @pytest.mark.kernels("uml", "6.1", "6.12", "7.3", "debug")
 def test_wire_format(net):
-    talk_to_peer(net, SUITES, SIZES)
+    suites = SUITES
+    if net.guest.kernel == "debug":
+        # Without netfilter, Linux loses these after decrypting them, whatever the algorithm.
+        suites = [s for s in SUITES if (s.version, s.mode, s.udp) != (6, "transport", True)]
+    talk_to_peer(net, suites, SIZES)
 
 
 @pytest.mark.slow

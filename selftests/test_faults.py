@@ -4,7 +4,6 @@
 import errno
 import itertools
 import random
-import re
 
 import pytest
 
@@ -21,7 +20,6 @@ KEY, IV, ASSOC = DATA[:32], DATA[32:64], DATA[64:72]
 # Pieces that split blocks and cross pages make the kernel's walks allocate.
 RAGGED = Layout(cuts=(1, 11, 13, 30, 170, 200), offsets=(4095, 4090, 1))
 FORGED = object()
-ALLOCATES = re.compile(r"cwc_base|^panama-")
 
 
 def names(guest, algorithm):
@@ -106,8 +104,8 @@ def test_allocation_failures_in_setkey_and_requests(guest, module):
             failed |= {request.name for request, _ in remaining}
             if not remaining:
                 break
-    # Only the templates and the stream cipher allocate.
-    assert failed == {request.name for request, _ in cases if ALLOCATES.search(request.name)}
+    # Only the templates allocate.
+    assert failed == {request.name for request, _ in cases if "cwc_base" in request.name}
 
 
 @pytest.mark.parametrize(
