@@ -39,7 +39,7 @@ struct auth256_driver {
 	bool (*hash)(u8 sum[HASH256_DIGEST_SIZE], const struct hash256_span *span);
 	/* Writes the start of the key stream. */
 	bool (*fill_cache)(u8 cache[HASH256_CACHE_SIZE], const struct aes_enckey *aes);
-	/* As auth256_prf(), where @len is 16 or 32.  A driver need not have this. */
+	/* As auth256_prf(), where @len is 16 or 32. */
 	bool (*prf)(const struct auth256_prf *prf, u8 first, const u8 *in, size_t len, u8 *out);
 	struct auth256_alg {
 		struct shash_alg shash;

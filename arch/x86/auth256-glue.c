@@ -42,23 +42,22 @@ static bool prf_avx2(const struct auth256_prf *prf, u8 first, const u8 *in, size
 	return true;
 }
 
-#define DEFINE_DRIVER(id, suffix, prio, prf_fn)						\
+#define DEFINE_DRIVER(id, suffix, prio)							\
 static bool hash_##id(u8 sum[HASH256_DIGEST_SIZE], const struct hash256_span *span)	\
 {											\
 	return hash_span(sum, span, hash256_##id, hash256_ctr_##id);			\
 }											\
 static struct auth256_driver id = {							\
 	.name = suffix, .priority = prio, .hash = hash_##id, .fill_cache = fill_cache,	\
-	.prf = prf_fn,									\
+	.prf = prf_avx2,								\
 };											\
 MODULE_ALIAS_CRYPTO("hash256-" suffix);							\
 MODULE_ALIAS_CRYPTO("auth256-" suffix);							\
 MODULE_ALIAS_CRYPTO("auth256wc-" suffix)
 
-DEFINE_DRIVER(pclmul_avx2, "pclmul-avx2", 300, prf_avx2);
-DEFINE_DRIVER(vpclmul_avx2, "vpclmul-avx2", 400, prf_avx2);
-/* BLAKE2s is one chain of dependent additions, and on Zen 5 a vector one takes two cycles. */
-DEFINE_DRIVER(gfni_avx512, "gfni-avx512", 500, NULL);
+DEFINE_DRIVER(pclmul_avx2, "pclmul-avx2", 300);
+DEFINE_DRIVER(vpclmul_avx2, "vpclmul-avx2", 400);
+DEFINE_DRIVER(gfni_avx512, "gfni-avx512", 500);
 
 /* A driver that fails is left out, and the rest carry on. */
 void __init auth256_add_arch_drivers(void)

@@ -7,7 +7,8 @@ static __always_inline void fill(struct hash127_table *table, unsigned int words
 				 const struct p127 *powers, bool ifma)
 {
 	const struct p127 minus_2_31 = { ~BIT_ULL(31), P127_HI_MASK };
-	struct p127 power, sum = {}, base = powers[P127_STRIDE - 1];
+	struct p127 power, zero = {}, base = powers[P127_STRIDE - 1];
+	p127_wide low = 0, high = 0;	/* the powers' sum */
 	unsigned int i;
 
 	for (i = 0; i < words; i++) {
@@ -15,10 +16,11 @@ static __always_inline void fill(struct hash127_table *table, unsigned int words
 
 		power = powers[i % P127_STRIDE];
 		if (i >= P127_STRIDE)
-			power = p127_reduce(p127_mul(power, base));
+			power = p127_mul(power, base);
 		if (i % P127_STRIDE == P127_STRIDE - 1)
-			base = power;
-		sum = p127_add(sum, power);
+			base = p127_reduce(power);
+		low += power.lo;
+		high += power.hi;
 
 		if (ifma) {
 			table->vectors[vector].ifma[0][lane] = p127_limb(power, 0, 52);
@@ -29,7 +31,7 @@ static __always_inline void fill(struct hash127_table *table, unsigned int words
 		}
 	}
 	table->step = base;
-	table->bias = p127_mul(sum, minus_2_31);
+	table->bias = p127_mul(p127_horner(zero, zero, low, high), minus_2_31);
 	table->stride = 4 * words;
 }
 

@@ -34,7 +34,7 @@
 .endm
 
 // V0 to V3 sum the low and high 52 bits of the products with the first two limbs.
-// The third has 23 bits, so V4 sums whole products: a stride's 64 stay below 2^61.
+// The third is at most 2^23, so V4 sums whole products: a stride's 64 stay below 2^61.
 .macro	_dot_ifma	data, entry
 	vpxor	\data(DATA), %ymm9, %ymm8
 	vpmovzxdq %ymm8, V8

@@ -46,6 +46,8 @@
 .irp i, 0, 1, 2, 3
 	.quad	0, \i << 56
 .endr
+.Llane_numbers:
+	.octa	0, 1, 2, 3
 
 /* A vpshufb control that does the same to every word of a ymm register.  -1 gives zero. */
 .macro each_word bytes:vararg
@@ -75,6 +77,10 @@
 .rept 2
 	.byte	-1, -1, -1, -1, -1, -1, -1, -1, 7, 6, 5, 4, 3, 2, 1, 0
 .endr
+
+.Lfour:
+	.quad	4
+.p2align 4
 
 #include "hash256-tables-asm.S"
 
@@ -214,7 +220,7 @@ SYM_FUNC_END(hash256_combine)
  */
 
 /*
- * AES takes longer than an iteration, so the key stream is made two iterations
+ * AES takes longer than an iteration, so the key stream is made some iterations
  * ahead.  The AVX2 loops keep it in a ring at the bottom of the stack frame.
  * Without VPCLMULQDQ, the sums of the reversed products lie above that.
  */
@@ -255,12 +261,21 @@ SYM_FUNC_END(hash256_combine)
 /*
  * With VAES, registers 14 and 15 hold key stream for a later iteration, and its
  * rounds are spread among this iteration's steps, which use other units.
- * .Lround is the round that comes next, or 15 if there is none to do.
+ * .Lround is the step that comes next, or 15 if there is none to do.
+ *
+ * With zmm an iteration is shorter than AES's latency, so AES takes two: rounds
+ * 0 to 7 in registers 25 and 26, and then the rest in 14 and 15.
  */
 .macro some_aes V, rounds=1
 .rept \rounds
 .if .Lround < 15
+.ifnc \V, zmm
 	aes_round	\V, .Lround, 14, 15
+.elseif .Lround == 0 || (.Lround & 1)
+	aes_round	zmm, ((.Lround+1)/2), 25, 26
+.else
+	aes_round	zmm, (7+.Lround/2), 14, 15
+.endif
 .set .Lround, .Lround + 1
 .endif
 .endr
@@ -296,11 +311,9 @@ SYM_FUNC_END(hash256_combine)
 	vpxor		.Lblock_numbers(%rip), %ymm13, %ymm14
 	vpxor		.Lblock_numbers + 32(%rip), %ymm13, %ymm15
 .else
-.irp i, 14, 15
-	vpbroadcastq	COUNTER, %zmm\i
-	vpshufb		BIG_ENDIAN, %zmm\i, %zmm\i
-	vpxord		.Lblock_numbers(%rip), %zmm\i, %zmm\i
-	add		$4, COUNTER
+.irp i, 25, 26
+	vpshufb		BIG_ENDIAN, COUNTERS, %zmm\i
+	vpaddq		.Lfour(%rip){1to8}, COUNTERS, COUNTERS
 .endr
 .endif
 .set .Lround, 0
@@ -475,10 +488,13 @@ SYM_FUNC_END(hash256_combine)
 .set	BIG_ENDIAN,	%zmm22
 .set	KEY0,		%zmm23
 .set	KEY1,		%zmm24
+.set	COUNTERS,	%zmm27
 
 .macro gfni_next_key_stream
 	vmovdqa64	%zmm14, KEY0
 	vmovdqa64	%zmm15, KEY1
+	vmovdqa64	%zmm25, %zmm14
+	vmovdqa64	%zmm26, %zmm15
 	start_key_stream zmm
 .endm
 
@@ -502,7 +518,9 @@ SYM_FUNC_END(hash256_combine)
 	vpbroadcastq	.Lto_monomial_rows(%rip), TO_MONOMIAL
 .if \ctr
 	vbroadcasti32x4	.Lbig_endian(%rip), BIG_ENDIAN
-.rept 2
+	vpbroadcastq	COUNTER, COUNTERS
+	vpaddq		.Llane_numbers(%rip), COUNTERS, COUNTERS
+.rept 3
 	gfni_next_key_stream
 	some_aes	zmm, 14
 .endr

@@ -37,7 +37,7 @@ static inline bool hash256_has_gfni(void)
 static const struct hash256_core hash256_cores[] = {
 #ifdef __x86_64__
 	{ "gfni-avx512", hash256_has_gfni, hash256_gfni_avx512, hash256_ctr_gfni_avx512,
-	  auth256_prf },
+	  auth256_prf_avx2 },
 	{ "vpclmul-avx2", hash256_has_vpclmul, hash256_vpclmul_avx2, hash256_ctr_vpclmul_avx2,
 	  auth256_prf_avx2 },
 	{ "pclmul-avx2", hash256_has_pclmul, hash256_pclmul_avx2, hash256_ctr_pclmul_avx2,
