@@ -3,35 +3,44 @@
 #include "hash127-core.h"
 #include "p127-table.h"
 
+/* Writes the entry of the word that is @back words before a stride's last. */
+static __always_inline void put(struct hash127_table *table, unsigned int words, unsigned int back,
+				struct p127 power, bool ifma)
+{
+	unsigned int word = words - 1 - back;
+	u64 *column = (u64 *)&table->vectors[word / 8] + word % 8;
+
+	if (ifma) {
+		column[0] = p127_limb(power, 0, 52);
+		column[8] = p127_limb(power, 1, 52);
+		column[16] = p127_limb(power, 2, 52);
+	} else {
+		p127_put_limbs26((u32 *)&table->vectors[word / 8] + word % 8, 8, power);
+	}
+}
+
 static __always_inline void fill(struct hash127_table *table, unsigned int words,
 				 const struct p127 *powers, bool ifma)
 {
 	const struct p127 minus_2_31 = { ~BIT_ULL(31), P127_HI_MASK };
-	struct p127 power, zero = {}, base = powers[P127_STRIDE - 1];
-	p127_wide low = 0, high = 0;	/* the powers' sum */
-	unsigned int i;
+	struct p127 power, first = {}, sum, base = powers[P127_STRIDE - 1];
+	unsigned int done, i;
 
-	for (i = 0; i < words; i++) {
-		unsigned int vector = (words - 1 - i) / 8, lane = (words - 1 - i) % 8;
-
-		power = powers[i % P127_STRIDE];
-		if (i >= P127_STRIDE)
-			power = p127_mul(power, base);
-		if (i % P127_STRIDE == P127_STRIDE - 1)
-			base = p127_reduce(power);
-		low += power.lo;
-		high += power.hi;
-
-		if (ifma) {
-			table->vectors[vector].ifma[0][lane] = p127_limb(power, 0, 52);
-			table->vectors[vector].ifma[1][lane] = p127_limb(power, 1, 52);
-			table->vectors[vector].ifma[2][lane] = p127_limb(power, 2, 52);
-		} else {
-			p127_put_limbs26((u32 *)&table->vectors[vector] + lane, 8, power);
+	for (i = 0; i < P127_STRIDE; i++) {
+		put(table, words, i, powers[i], ifma);
+		first = p127_add(first, powers[i]);
+	}
+	sum = first;
+	for (done = P127_STRIDE; done < words; done += P127_STRIDE) {
+		for (i = 0; i < P127_STRIDE; i++) {
+			power = p127_mul(powers[i], base);
+			put(table, words, done + i, power, ifma);
 		}
+		sum = p127_add(sum, p127_mul(first, base));
+		base = p127_reduce(power);
 	}
 	table->step = base;
-	table->bias = p127_mul(p127_horner(zero, zero, low, high), minus_2_31);
+	table->bias = p127_mul(sum, minus_2_31);
 	table->stride = 4 * words;
 }
 
