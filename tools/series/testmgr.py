@@ -62,7 +62,7 @@ def initialiser(vector: Vector) -> str:
             lines.append(f"\t\t.{member}\t= {value},\n")
             continue
         escaped = "".join(f"\\x{byte:02x}" for byte in value)
-        rows = "\n\t\t\t  ".join(f'"{row}"' for row in re.findall(".{1,64}", escaped) or [""])
+        rows = "\n\t\t\t  ".join(f'"{row}"' for row in re.findall(".{1,48}", escaped) or [""])
         lines.append(f"\t\t.{member}\t= {rows},\n")
         if length := LENGTHS[kind_of(vector)].get(member):
             lines.append(f"\t\t.{length}\t= {len(value)},\n")
