@@ -3,6 +3,7 @@
 
 import dataclasses
 import random
+import shlex
 import re
 
 import pytest
@@ -16,6 +17,19 @@ from selftests.ipsec.transfer import transfer, transferring
 from selftests.ipsec.xfrm import Suite, connect
 
 pytest_plugins = ["selftests.ipsec.fixtures"]
+
+# Pings between each pair of addresses.  On the debug kernel, a process for each takes too long.
+PINGER = """
+import socket, sys
+for src, dst in map(str.split, sys.stdin):
+    icmp = socket.socket(socket.AF_INET, socket.SOCK_RAW, socket.IPPROTO_ICMP)
+    icmp.settimeout(60)
+    icmp.bind((src, 0))
+    icmp.connect((dst, 0))
+    icmp.send(bytes.fromhex("0800f7ff00000000"))
+    assert icmp.recv(100)[20] == 0
+    icmp.close()
+"""
 
 
 def counts(quick, full):
@@ -61,11 +75,9 @@ def test_many_sas(net, count):
     """Each host holds count SAs. Tunnel 0 carries TCP both ways throughout, and the rest pings."""
     kinds = Suite(), Suite(key_size=32, icv_size=12, esn=True), Suite("cbc")
     suites = [dataclasses.replace(kinds[n % 3], reqid=n + 1) for n in range(count // 2)]
-    pings = []
-    for n in range(1, len(suites)):
-        pings.append(
-            f"ping -q -c 1 -w 60 -I {site(net.west, n).site[4]} {site(net.east, n).site[4]}"
-        )
+    pings = "".join(
+        f"{site(net.west, n).site[4]} {site(net.east, n).site[4]}\n" for n in range(1, len(suites))
+    )
     for host, other in net.both_ways():
         commands = []
         for n, suite in enumerate(suites):
@@ -88,8 +100,8 @@ def test_many_sas(net, count):
             idle, busy = rekey(net, tunnels, idle), rekey(net, suites[:1], busy)
             assert net.west.ip("xfrm state count").split()[-1] == str(len(idle + busy))
             if tunnels:
-                script = "\n".join(pings).encode()
-                net.guest.run("ip netns exec west sh -e", input=script, timeout=3000)
+                command = f"ip netns exec west python3 -ISc {shlex.quote(PINGER)}"
+                net.guest.run(command, input=pings.encode(), timeout=3000)
             expect_progress(eastbound)
             expect_progress(westbound)
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from tools.guest import custom, debian, host, stock
 from tools.guest.cache import CHECKOUT
 
-KERNELS = ("uml", "6.12", "7.3", "6.1", "debug", "bochs", "uml-bochs")
+# The tests take them in this order, the slowest of the usual ones first.
+KERNELS = ("debug", "uml", "6.12", "7.3", "6.1", "bochs", "uml-bochs")
 IN_BOCHS = {"bochs": "6.12", "uml-bochs": "uml"}
 CUSTOM_ARCH = {"uml": "um", "debug": "x86"}
 
