@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from selftests import gfni
 from tools.guest.cache import CHECKOUT, locked, run
 
 PROGRAMS = sorted({file.stem for file in CHECKOUT.glob("selftests/cores/*.c")} - {"harness"})
@@ -67,7 +68,8 @@ def test_this_cpu_runs_every_core(program):
 @pytest.mark.kernels("bochs")
 @pytest.mark.parametrize("program", PROGRAMS)
 def test_avx512_cores_in_bochs(guest, program):
-    guest.put(f"/tmp/{program}", command("native", program)[0].read_bytes())
+    binary = command("native", program)[0].read_bytes()
+    guest.put(f"/tmp/{program}", gfni.for_guest(guest, binary))
     for check in ("vectors", "properties"):
         assert re.search("^ran .*avx512", guest.sh(f"ONLY=avx512 /tmp/{program} {check}"), re.M)
 
