@@ -77,12 +77,13 @@ def test_life_of_the_redirect(fresh_guest):
     if fresh_guest.run("modinfo xfrm_cwc", check=False).returncode:
         pytest.skip("this kernel has the patch, and no ftrace")
     guest, switch = fresh_guest, "/proc/sys/kernel/ftrace_enabled"
-    guest.run(f"echo 0 >{switch}")
-    assert guest.run("modprobe xfrm_cwc", check=False).returncode
-    assert "kernel.ftrace_enabled" in guest.log
-    # xfrm itself still loads, and without xfrm_cwc does not know the name.
-    assert "aead rfc4106" in try_sa(guest, f"aead 'rfc4106(gcm(aes))' {key(20)} 128")
-    assert "not found" in try_cwc(guest)
+    if guest.kernel != "7.3":  # which no longer lets anyone turn ftrace off
+        guest.run(f"echo 0 >{switch}")
+        assert guest.run("modprobe xfrm_cwc", check=False).returncode
+        assert "kernel.ftrace_enabled" in guest.log
+        # xfrm itself still loads, and without xfrm_cwc does not know the name.
+        assert "aead rfc4106" in try_sa(guest, f"aead 'rfc4106(gcm(aes))' {key(20)} 128")
+        assert "not found" in try_cwc(guest)
 
     guest.put("/etc/modprobe.d/absent.conf", b"install cwc false\n")
     guest.run(f"echo 1 >{switch} && modprobe xfrm_cwc")
