@@ -3,8 +3,8 @@
 
 import dataclasses
 import random
-import shlex
 import re
+import shlex
 
 import pytest
 from scapy.layers.inet import ICMP, IP
@@ -90,16 +90,16 @@ def test_many_sas(net, count):
             ]
         host.ip(*commands)
 
-    busy, idle = rekey(net, suites[:1], []), []
+    sas = rekey(net, suites[:1], [])
     before = receptions_by_cpu(net.guest)
     with (
         transferring(*ends(net.west, net.east)) as eastbound,
         transferring(*ends(net.east, net.west)) as westbound,
     ):
-        for tunnels in (suites[1:], suites[1:], []):
-            idle, busy = rekey(net, tunnels, idle), rekey(net, suites[:1], busy)
-            assert net.west.ip("xfrm state count").split()[-1] == str(len(idle + busy))
-            if tunnels:
+        for tunnels in (suites, suites, suites[:1]):
+            sas = rekey(net, tunnels, sas)
+            assert net.west.ip("xfrm state count").split()[-1] == str(len(sas))
+            if tunnels[1:]:
                 command = f"ip netns exec west python3 -ISc {shlex.quote(PINGER)}"
                 net.guest.run(command, input=pings.encode(), timeout=3000)
             expect_progress(eastbound)
