@@ -23,6 +23,7 @@ CONFIG_7_3 = """
 """.split()
 
 
+@pytest.mark.xdist_group("kernel-patch")  # each run rewrites the files of both versions
 @pytest.mark.parametrize("version", series.VERSIONS)
 def test_passes_checkpatch_and_tests_no_kernel_version(version):
     run("make", "kernel-patch", cwd=CHECKOUT)

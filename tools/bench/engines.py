@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tools.bench.tables import Engine
 from tools.guest import Guest, SetupError, debian, kernels
-from tools.guest.cache import CHECKOUT, JOBS, entry, progress, run
+from tools.guest.cache import CHECKOUT, JOBS, entry, locked, progress, run
 
 HERE = Path(__file__).parent
 BUILD = CHECKOUT / "build/bench"
@@ -18,7 +18,9 @@ RUN_CASE = "cat >/proc/cwc_bench && cat /proc/cwc_bench"
 def user_make(target: str) -> Path:
     linux = debian.kernel_source("7.3")
     makefile = HERE / "user/Makefile"
-    run("make", JOBS, "-f", makefile, f"LINUX={linux}", f"O={BUILD}", BUILD / target, cwd=CHECKOUT)
+    variables = f"LINUX={linux}", f"O={BUILD}"
+    with locked(BUILD):
+        run("make", JOBS, "-f", makefile, *variables, BUILD / target, cwd=CHECKOUT)
     return BUILD / target
 
 

@@ -16,7 +16,8 @@ BUILD = CHECKOUT / "build"
 def mirror(tree: Path, edits: Mapping[str, bytes]) -> None:
     """Makes tree a copy of the sources with edits, touching only the files that change."""
     tops = [top for top in CHECKOUT.glob("[!.]*") if top != BUILD]
-    files = [file for top in tops for file in (top, *top.rglob("*")) if file.is_file()]
+    paths = (path for top in tops for path in (top, *top.rglob("*")))
+    files = [path for path in paths if path.is_file() and "__pycache__" not in path.parts]
     wanted = {tree / file.relative_to(CHECKOUT): file.read_bytes() for file in files}
     wanted |= {tree / name: content for name, content in edits.items()}
     for file in set(tree.rglob("*")) - set(wanted):
