@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Assembly macros for AES on several vectors at once, from SSE to AVX-512. */
+/* Assembly macros for AES on several vectors at once, from SSE to AVX2. */
 #ifndef _X86_AES_ASM_S
 #define _X86_AES_ASM_S
 
@@ -34,39 +34,25 @@
 .endm
 
 .macro	_mov	src, dst
-.if AES_VL == 64
-	vmovdqu64 \src, \dst
-.else
 	_same	movdqu, \src, \dst
-.endif
 .endm
 
 .macro	_xor	src, dst
-.if AES_VL == 64
-	vpxord	\src, \dst, \dst
-.else
 	_op	pxor, \src, \dst
-.endif
 .endm
 
 // Repeats a block from memory across \dst.
 .macro	_broadcast	src, dst
 .if AES_VL == 16
 	_mov	\src, \dst
-.elseif AES_VL == 32
-	vbroadcasti128 \src, \dst
 .else
-	vbroadcasti32x4 \src, \dst
+	vbroadcasti128 \src, \dst
 .endif
 .endm
 
-// Copies the first block of vector number \n to the others.
+// Copies the first block of the 32-byte vector number \n to its second.
 .macro	_spread	n
-.if AES_VL == 32
 	vinserti128 $1, %xmm\n, %ymm\n, %ymm\n
-.elseif AES_VL == 64
-	vshufi64x2 $0, %zmm\n, %zmm\n, %zmm\n
-.endif
 .endm
 
 // Makes the first \n vectors the next counter blocks.  COUNTERS has them

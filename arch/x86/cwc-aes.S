@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 //
-// CWC's two uses of AES, counter mode and the tag, from SSE to AVX-512.
+// CWC's two uses of AES, counter mode and the tag, from SSE to AVX2.
 
 #include <linux/linkage.h>
 
 #include "aes-asm.S"
 
 .section .rodata
-.balign	64
+.balign	32
 .Llane_numbers:
-	.octa	0, 1, 2, 3
+	.octa	0, 1
 .Lblocks_per_vector:			// at offset VL - 16
-	.octa	1, 2, 3, 4
+	.octa	1, 2
 .Lbswap128:
 	.octa	0x000102030405060708090a0b0c0d0e0f
 
@@ -92,14 +92,6 @@
 
 // Encrypts the last LEN bytes, fewer than VL, with the key stream in W0.
 .macro	_xor_partial
-.if VL == 64
-	mov	$-1, %rax
-	bzhi	LEN, %rax, %rax
-	kmovq	%rax, %k1
-	vmovdqu8 (SRC), W1{%k1}{z}
-	vpxord	W1, W0, W0
-	vmovdqu8 W0, (DST){%k1}
-.else
 .if VL == 32
 	test	$16, LEN
 	jz	.Lunder16\@
@@ -115,7 +107,6 @@
 	_xor_scalar 4, %eax
 	_xor_scalar 2, %ax
 	_xor_scalar 1, %al
-.endif
 .endm
 
 .macro	_ctr	vex, vl
@@ -210,10 +201,6 @@ SYM_FUNC_END(cwc_ctr_avx)
 SYM_FUNC_START(cwc_ctr_vaes_avx2)
 	_ctr	1, 32
 SYM_FUNC_END(cwc_ctr_vaes_avx2)
-
-SYM_FUNC_START(cwc_ctr_vaes_avx512)
-	_ctr	1, 64
-SYM_FUNC_END(cwc_ctr_vaes_avx512)
 
 // void cwc_tag_*(const u32 *round_keys, u32 rounds, const struct cwc_counter *counter,
 //		  struct p127 hash, u8 tag[16]);

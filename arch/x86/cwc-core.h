@@ -13,6 +13,7 @@
 #include <linux/string.h>
 
 #include "../../lib/cwc.h"
+#include "cwc-ifma.h"
 
 enum cwc_isa {			/* AES			hash */
 	CWC_AESNI,		/* 16 bytes, SSE	scalar */
@@ -28,7 +29,6 @@ enum cwc_isa {			/* AES			hash */
  * reads up to a vector past a row's end, for words that are zero.
  */
 #define CWC_AVX_WORDS	(3 * P127_STRIDE)
-#define CWC_IFMA_PIECES	64
 
 struct cwc_scalar_table {
 	struct p127 powers[P127_STRIDE];
@@ -40,18 +40,13 @@ struct cwc_avx_table {
 	u32 rows[5 * CWC_AVX_WORDS + 8];
 };
 
-struct cwc_ifma_table {
-	struct p127 powers[CWC_IFMA_PIECES];
-	u64 rows[4 * CWC_IFMA_PIECES + 8];	/* values at 0, 1, 2 and infinity */
-};
-
 /* Only the member of the union that the ISA uses need be allocated. */
 struct cwc_x86_key {
 	u8 isa;
 	u8 salt[CWC_ESP_SALT_SIZE];
 	struct aes_enckey aes;
 	union {
-		struct p127 powers[CWC_IFMA_PIECES];	/* cwc_x86_stride() of them */
+		struct p127 powers[P127_STRIDE];
 		struct cwc_scalar_table scalar;
 		struct cwc_avx_table avx;
 		struct cwc_ifma_table ifma;
@@ -63,12 +58,6 @@ struct cwc_x86_key {
 	 ((isa) == CWC_AESNI ? sizeof(struct cwc_scalar_table) :		\
 	  (isa) == CWC_VAES_AVX512 ? sizeof(struct cwc_ifma_table) :	\
 	  sizeof(struct cwc_avx_table)))
-
-/* In pieces. */
-static inline unsigned int cwc_x86_stride(enum cwc_isa isa)
-{
-	return isa == CWC_VAES_AVX512 ? CWC_IFMA_PIECES : P127_STRIDE;
-}
 
 int cwc_x86_setkey(struct cwc_x86_key *key, enum cwc_isa isa, const u8 *raw, unsigned int len);
 /* The last step of that, apart so that tests can choose the powers. */
@@ -85,7 +74,6 @@ asmlinkage void cwc_tag_avx(CWC_CTR_ARGS, struct p127 hash, u8 tag[CWC_BLOCK_SIZ
 #define CWC_HASH_ARGS const u8 *data, size_t len, struct p127 h
 asmlinkage struct p127 cwc_hash_avx(const struct cwc_avx_table *table, CWC_HASH_ARGS);
 asmlinkage struct p127 cwc_hash_avx2(const struct cwc_avx_table *table, CWC_HASH_ARGS);
-asmlinkage struct p127 cwc_hash_avx512(const struct cwc_ifma_table *table, CWC_HASH_ARGS);
 
 /* The assembly knows this layout. */
 struct cwc_ctr_job {
@@ -96,7 +84,7 @@ struct cwc_ctr_job {
 	u8 *dst;
 };
 
-/* A stride of the stitched cores: a whole number of blocks and of pieces. */
+/* A stride of the narrower stitched cores: a whole number of blocks and of pieces. */
 #define CWC_STITCH_SIZE (P127_STRIDE * CWC_PIECE_SIZE)
 
 #define CWC_STITCHED_ARGS CWC_HASH_ARGS, struct cwc_ctr_job *job
@@ -134,19 +122,38 @@ static __always_inline struct p127 cwc_x86_hash(const struct cwc_x86_key *key, c
 	return cwc_hash_avx2(&key->avx, data, len, h);
 }
 
-/* Starts a hash.  ESP's associated data is a single piece, and costs one multiplication. */
+/* ESP's associated data is a single piece. */
+static __always_inline bool cwc_is_esp_assoc(u32 len)
+{
+	return len == 8 || len == 12;
+}
+
+static __always_inline struct p127 cwc_esp_piece(const u8 *assoc, u32 len)
+{
+	u64 low = len == 12 ? get_unaligned_be32(assoc + 8) : 0;
+
+	return (struct p127){ (u64)get_unaligned_be32(assoc + 4) << 32 | low,
+			      get_unaligned_be32(assoc) };
+}
+
+/* Starts a hash. */
 static __always_inline struct p127 cwc_x86_hash_assoc(const struct cwc_x86_key *key,
 						      const u8 *assoc, u32 len)
 {
-	struct p127 h = {};
+	if (cwc_is_esp_assoc(len))
+		return p127_mul(cwc_esp_piece(assoc, len), key->powers[0]);
+	return cwc_x86_hash(key, assoc, len, (struct p127){});
+}
 
-	if (len != 8 && len != 12)
-		return cwc_x86_hash(key, assoc, len, h);
-	h.hi = get_unaligned_be32(assoc);
-	h.lo = (u64)get_unaligned_be32(assoc + 4) << 32;
-	if (len == 12)
-		h.lo |= get_unaligned_be32(assoc + 8);
-	return p127_mul(h, key->powers[0]);
+/* Hashes associated data and then ciphertext. */
+static __always_inline struct p127 cwc_x86_hash_both(const struct cwc_x86_key *key,
+						     const u8 *assoc, u32 assoclen,
+						     const u8 *text, u32 len)
+{
+	if (key->isa == CWC_VAES_AVX512 && cwc_is_esp_assoc(assoclen) &&
+	    len <= CWC_IFMA_STRIDE - CWC_PIECE_SIZE)
+		return cwc_ifma_packet(&key->ifma, cwc_esp_piece(assoc, assoclen), text, len);
+	return cwc_x86_hash(key, text, len, cwc_x86_hash_assoc(key, assoc, assoclen));
 }
 
 static __always_inline void cwc_x86_tag(const struct cwc_x86_key *key,
@@ -168,25 +175,42 @@ static __always_inline void cwc_x86_ctr_at(const struct cwc_x86_key *key,
 	cwc_x86_ctr(key, &counter, src + at, dst + at, len);
 }
 
-/* Encrypts two strides or more, or decrypts one or more, and continues @h in the same pass. */
+static __always_inline u32 cwc_x86_stride(const struct cwc_x86_key *key)
+{
+	return key->isa == CWC_VAES_AVX512 ? CWC_IFMA_STRIDE : CWC_STITCH_SIZE;
+}
+
+/* When encrypting, counter mode needs a start on the hash. */
+static __always_inline u32 cwc_x86_lead(const struct cwc_x86_key *key)
+{
+	return key->isa == CWC_VAES_AVX512 ? 1024 : CWC_STITCH_SIZE;
+}
+
+static __always_inline bool cwc_x86_stitches(const struct cwc_x86_key *key, u32 len)
+{
+	return len >= cwc_x86_lead(key) + cwc_x86_stride(key);
+}
+
+/* Encrypts a lead and a stride or more, or decrypts a stride or more, and continues @h. */
 static __always_inline struct p127 cwc_x86_stitched(const struct cwc_x86_key *key, bool encrypt,
 						    struct cwc_counter counter, const u8 *src,
 						    u8 *dst, u32 len, struct p127 h)
 {
-	/* When encrypting, counter mode needs a stride's start on the hash. */
-	u32 lead = encrypt ? CWC_STITCH_SIZE : 0, whole = rounddown(len, CWC_STITCH_SIZE);
+	u32 lead = encrypt ? cwc_x86_lead(key) : 0;
+	u32 hashed = rounddown(len - lead, cwc_x86_stride(key)), whole = lead + hashed;
 	const u8 *ciphertext = encrypt ? dst : src;
 	struct cwc_ctr_job job = {
 		key->aes.k.rndkeys, key->aes.nrounds,
 		{ counter.lo + 1 + lead / CWC_BLOCK_SIZE, counter.hi }, src + lead, dst + lead,
 	};
-	u32 hashed = whole - lead;
 
 	if (encrypt) {
 		cwc_x86_ctr_at(key, counter, src, dst, 0, lead);
 		cwc_x86_ctr_at(key, counter, src, dst, whole, len - whole);
 	}
-	if (key->isa == CWC_VAES_AVX2)
+	if (key->isa == CWC_VAES_AVX512)
+		h = cwc_stitched_vaes_avx512(&key->ifma, ciphertext, hashed, h, &job);
+	else if (key->isa == CWC_VAES_AVX2)
 		h = cwc_stitched_vaes_avx2(&key->avx, ciphertext, hashed, h, &job);
 	else if (key->isa == CWC_AESNI_AVX2)
 		h = cwc_stitched_avx2(&key->avx, ciphertext, hashed, h, &job);
@@ -198,12 +222,6 @@ static __always_inline struct p127 cwc_x86_stitched(const struct cwc_x86_key *ke
 	if (!encrypt)
 		cwc_x86_ctr_at(key, counter, src, dst, whole, len - whole);
 	return h;
-}
-
-/* Stitching gains nothing with AVX-512, where on Zen 4 AES and IFMA share their units. */
-static __always_inline bool cwc_x86_stitches(const struct cwc_x86_key *key, u32 len)
-{
-	return key->isa != CWC_VAES_AVX512 && len >= 2 * CWC_STITCH_SIZE;
 }
 
 /* Encrypts or decrypts @len bytes, from the block after @counter, and continues @h over them. */
@@ -231,15 +249,19 @@ static __always_inline bool cwc_x86_crypt(const struct cwc_x86_key *key, bool en
 					  const u8 *assoc, u32 assoclen,
 					  const u8 *src, u8 *dst, u32 len, u32 taglen)
 {
-	bool tag_first = !encrypt && !cwc_x86_stitches(key, len);
-	struct p127 h = cwc_x86_hash_assoc(key, assoc, assoclen);
+	bool stitched = cwc_x86_stitches(key, len), tag_first = !encrypt && !stitched;
 	u8 tag[CWC_BLOCK_SIZE];
 	bool authentic = true;
+	struct p127 h;
 
-	if (tag_first)
-		h = cwc_x86_hash(key, src, len, h);
-	else
-		h = cwc_x86_text(key, encrypt, counter, src, dst, len, h);
+	if (stitched) {
+		h = cwc_x86_hash_assoc(key, assoc, assoclen);
+		h = cwc_x86_stitched(key, encrypt, counter, src, dst, len, h);
+	} else {
+		if (encrypt)
+			cwc_x86_ctr_at(key, counter, src, dst, 0, len);
+		h = cwc_x86_hash_both(key, assoc, assoclen, encrypt ? dst : src, len);
+	}
 	h = cwc_hash_final(h, assoclen, len);
 
 	if (encrypt && likely(taglen == sizeof(tag))) {

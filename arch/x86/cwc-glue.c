@@ -14,6 +14,8 @@
 #define MAX_LINEAR	(16384U + 256)
 
 #define KEY_ALIGN	__alignof__(struct cwc_x86_key)
+/* No more than aligning takes: the largest tfm just fits 2 KiB, and twice that is slow. */
+#define KEY_SLACK	(KEY_ALIGN - CRYPTO_MINALIGN)
 
 struct cwc_x86_alg {
 	struct aead_alg aead;
@@ -256,7 +258,7 @@ static int cwcesp_aes_decrypt(struct aead_request *req)
 			.cra_driver_name = driver,					\
 			.cra_priority = CWC_TEMPLATE_MAX_PRIORITY + 1 + 100 * (_isa),	\
 			.cra_blocksize = 1,						\
-			.cra_ctxsize = CWC_X86_KEY_SIZE(_isa) + KEY_ALIGN - 1,		\
+			.cra_ctxsize = CWC_X86_KEY_SIZE(_isa) + KEY_SLACK,		\
 			.cra_module = THIS_MODULE,					\
 		},									\
 	},										\

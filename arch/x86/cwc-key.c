@@ -31,27 +31,10 @@ static void fill_avx_table(struct cwc_avx_table *table)
 	}
 }
 
-static void fill_ifma_table(struct cwc_ifma_table *table)
-{
-	int i;
-
-	for (i = 0; i < CWC_IFMA_PIECES; i++) {
-		u64 *column = &table->rows[CWC_IFMA_PIECES - 1 - i];
-		u64 k0 = p127_limb(table->powers[i], 0, 48);
-		u64 k1 = p127_limb(table->powers[i], 1, 48);
-		u64 k2 = p127_limb(table->powers[i], 2, 48);
-
-		column[0 * CWC_IFMA_PIECES] = k0;
-		column[1 * CWC_IFMA_PIECES] = k0 + k1 + k2;
-		column[2 * CWC_IFMA_PIECES] = k0 + 2 * k1 + 4 * k2;
-		column[3 * CWC_IFMA_PIECES] = k2;
-	}
-}
-
 void cwc_x86_fill_rows(struct cwc_x86_key *key)
 {
 	if (key->isa == CWC_VAES_AVX512)
-		fill_ifma_table(&key->ifma);
+		cwc_ifma_fill(&key->ifma);
 	else if (key->isa == CWC_AESNI)
 		fill_scalar_table(&key->scalar);
 	else
@@ -67,7 +50,7 @@ int cwc_x86_setkey(struct cwc_x86_key *key, enum cwc_isa isa, const u8 *raw, uns
 		return err;
 	aes_encrypt(&key->aes, block, block);
 	key->isa = isa;
-	p127_powers(key->powers, cwc_x86_stride(isa), cwc_hash_key(block));
+	p127_powers(key->powers, P127_STRIDE, cwc_hash_key(block));
 	cwc_x86_fill_rows(key);
 	memzero_explicit(block, sizeof(block));
 	return 0;

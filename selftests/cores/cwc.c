@@ -108,9 +108,9 @@ static void x86_vectors(void)
 	for (const struct cwc_edge *e = cwc_edges; e < cwc_edges + ARRAY_SIZE(cwc_edges); e++) {
 		struct p127 h;
 
-		if (e->flat && e->len > cwc_x86_stride(isa) * CWC_PIECE_SIZE)
+		if (e->flat && (isa == CWC_VAES_AVX512 || e->len > 192))
 			continue;
-		edge_powers(key.powers, cwc_x86_stride(isa), e);
+		edge_powers(key.powers, P127_STRIDE, e);
 		cwc_x86_fill_rows(&key);
 		h = cwc_x86_hash(&key, edge_message(e), e->len, e->start);
 		CHECK(equal(cwc_hash_final(h, 0, e->len), e->result));

@@ -2,4 +2,9 @@
 #pragma once
 #include <string.h>
 
-#define memzero_explicit explicit_bzero
+/* Inline, as the kernel's is, so that the benchmark times the same stores. */
+static inline void memzero_explicit(void *p, size_t len)
+{
+	memset(p, 0, len);
+	asm volatile("" : : "r"(p) : "memory");
+}

@@ -1,0 +1,185 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Assembly macros for CWC's counter mode with AVX-512, a group of 16 blocks at a time.
+ *
+ * Up to 256 counter blocks in a row differ only in their last byte.  After AES's
+ * first round, they differ only in their first column.  So one AESENC computes that
+ * column for a whole group, four blocks to a lane, and the other three are kept from
+ * before.  A group in which the counter's last byte wraps takes the round as usual.
+ */
+#ifndef _X86_CWC_CTR512_ASM_S
+#define _X86_CWC_CTR512_ASM_S
+
+#include "vector-asm.S"
+
+.section .rodata
+.balign	64
+// Block 4 * i + j of a group is lane j of vector i.
+.Lblock_numbers:
+.irp j, 0,1,2,3
+	.long	\j, 4+\j, 8+\j, 12+\j
+.endr
+// The shuffles are the same in each lane.  This one reverses a block ...
+.Lreverse:
+.rept 4
+	.byte	15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0
+.endr
+// ... this one makes its first word the big-endian counter, and the rest zero ...
+.Lto_counter:
+.rept 4
+	.fill	12, 1, 0x80
+	.byte	3, 2, 1, 0
+.endr
+// ... and this one copies to each column the bytes that ShiftRows takes to the first.
+.Ldiagonal:
+.rept 16
+	.byte	0, 5, 10, 15
+.endr
+.Lgroup_step:
+	.long	16 << 24
+
+.set	GROUP,	256			// bytes
+
+// The user names these: KEYS, ROUNDS and NONCE as in cwc_ctr_vaes_avx512(), and
+// BLOCK, a 32-bit register for the number of the next block.
+
+.set	FIRST_COLUMN,	%k7
+.irp i, 0,1,2,3
+	_name_vector W\i, 64, (12+\i)
+.endr
+.set	STATE,		%zmm16		// after round 1, but for its first column
+.set	DIAGONAL,	%zmm17		// of counter 0 xor round key 0
+.set	LAST_BYTES,	%zmm18		// of the group's counters, at the top of each column
+.set	KEY2,		%zmm19
+// KEY_BACKi is the round key i before the last.
+.irp i, 0,1,2,3,4,5,6,7,8,9,10,11
+	_name_vector KEY_BACK\i, 64, (31-\i)
+.endr
+
+// Expands \macro for the rounds after the second but for the last eight, if any.
+.macro	_longer_keys	macro, arguments:vararg
+	cmp	$12, ROUNDS
+	jb	.Laes128\@
+	je	.Laes192\@
+	\macro	11, \arguments
+	\macro	10, \arguments
+.Laes192\@:
+	\macro	9, \arguments
+	\macro	8, \arguments
+.Laes128\@:
+.endm
+
+.macro	_load_key	back, last
+	vbroadcasti32x4 -16*\back(\last), KEY_BACK\back
+.endm
+
+// Loads the round keys and BLOCK.  Clobbers %rax.
+.macro	_ctr_enter
+	mov	ROUNDS, %eax
+	shl	$4, %eax
+	add	KEYS, %rax
+	vbroadcasti32x4 32(KEYS), KEY2
+	_longer_keys _load_key, %rax
+.irp back, 7,6,5,4,3,2,1,0
+	_load_key \back, %rax
+.endr
+	mov	(NONCE), BLOCK
+.endm
+
+// Sets \dst to counter 0 xor round key 0.  Clobbers W0.
+.macro	_whitened_nonce	dst
+	// Word by word, as the caller has just stored it.
+	vmovq	(NONCE), %xmm12
+	vpsrlq	$32, %xmm12, %xmm12
+	vpsllq	$32, %xmm12, %xmm12
+	vmovhps	8(NONCE), %xmm12, %xmm12
+	vshufi64x2 $0, W0, W0, W0
+	vpshufb	.Lreverse(%rip), W0, W0
+	vbroadcasti32x4 (KEYS), \dst
+	vpxord	W0, \dst, \dst
+.endm
+
+// Sets \dst to the numbers of the group from BLOCK, as in .Lblock_numbers.
+.macro	_group_numbers	dst
+	vpbroadcastd BLOCK, \dst
+	vpaddd	.Lblock_numbers(%rip), \dst, \dst
+.endm
+
+// Sets \dst to four blocks after round 1.  Each lane of \numbers begins with its block's.
+.macro	_round1	numbers, nonce, key1, dst
+	vpshufb	.Lto_counter(%rip), \numbers, \dst
+	vpxord	\nonce, \dst, \dst
+	vaesenc	\key1, \dst, \dst
+.endm
+
+// Prepares for _group_start, after _ctr_enter.  Clobbers %rax.
+.macro	_groups_enter
+	mov	$0x1111, %eax
+	kmovw	%eax, FIRST_COLUMN
+	_whitened_nonce DIAGONAL
+	_group_numbers LAST_BYTES
+	vbroadcasti32x4 16(KEYS), W1
+	_round1	LAST_BYTES, DIAGONAL, W1, STATE
+	vpshufb	.Ldiagonal(%rip), DIAGONAL, DIAGONAL
+	vpslld	$24, LAST_BYTES, LAST_BYTES
+.endm
+
+// Takes the next group through rounds 1 and 2, in W0 to W3.  Clobbers %rax.  The
+// user places _wrapping_group with the same \name where control does not fall.
+.macro	_group_start	name
+	lea	-1(BLOCK), %eax
+	add	$16, %al
+	jc	.Lwraps_\name
+	vpxord	DIAGONAL, LAST_BYTES, W3
+	vpbroadcastd 16(KEYS), W0
+	vaesenc	W0, W3, W3
+	// ShiftRows has moved each column's last byte to the next column.
+.irp i, 0,1,2,3
+	vpshufd	$(\i+1)%4, W3, STATE{FIRST_COLUMN}
+	vaesenc	KEY2, STATE, W\i
+.endr
+.Lstarted_\name:
+	vpaddd	.Lgroup_step(%rip){1to16}, LAST_BYTES, LAST_BYTES
+	add	$16, BLOCK
+.endm
+
+// Clobbers the vector \tmp.
+.macro	_wrapping_group	name, tmp
+.Lwraps_\name:
+	_whitened_nonce \tmp
+	_group_numbers W3
+	vbroadcasti32x4 16(KEYS), STATE
+.irp i, 0,1,2
+	_round1	W3, \tmp, STATE, W\i
+	vpsrldq	$4, W3, W3
+.endr
+	_round1	W3, \tmp, STATE, W3
+	vshufi64x2 $0xff, W3, W3, STATE
+.irp i, 0,1,2,3
+	vaesenc	KEY2, W\i, W\i
+.endr
+	jmp	.Lstarted_\name
+.endm
+
+// One round on the first \n vectors.
+.macro	_round_back	back, n=4
+.irp i, 0,1,2,3
+.if \i < \n && \back
+	vaesenc	KEY_BACK\back, W\i, W\i
+.elseif \i < \n
+	vaesenclast KEY_BACK0, W\i, W\i
+.endif
+.endr
+.endm
+
+// Encrypts the group at \src to \dst, and advances both.
+.macro	_group_xor	src, dst
+.irp i, 0,1,2,3
+	vpxord	64*\i(\src), W\i, W\i
+	vmovdqu64 W\i, 64*\i(\dst)
+.endr
+	add	$GROUP, \src
+	add	$GROUP, \dst
+.endm
+
+#endif /* _X86_CWC_CTR512_ASM_S */

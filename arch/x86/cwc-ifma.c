@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The scalar side of CWC-HASH with IFMA: its table, and Horner's rule between strides. */
+#include "cwc-core.h"
+#include "p127-table.h"
+
+/* The stitched core's strides in one call. */
+#define BATCH 8
+
+/*
+ * Borrowing makes k0 negative, k1 - k0 even and k1 above X.  Then each t is a whole
+ * number from 0 to 11 X, which IFMA can take.
+ */
+void cwc_ifma_set_row(u64 row[4], struct p127 k)
+{
+	s64 k0 = p127_limb(k, 0, 48), k1 = p127_limb(k, 1, 48), k2 = p127_limb(k, 2, 48);
+	u64 borrow = 2 - ((k0 ^ k1) & 1);
+
+	k0 -= borrow << 48;
+	k1 += borrow + BIT_ULL(48);
+	k2 -= 1;
+	row[2] = (k1 - k0) >> 1;
+	row[0] = k2 * (1 << 17) + row[2] - k0;
+	row[1] = k1 - 2 * k0;
+	row[3] = 3 * k1 - 2 * k0 - k2;
+}
+
+/* The inverse of that. */
+static struct p127 row_multiplier(const u64 row[4])
+{
+	s64 k0 = 2 * row[2] - row[1];
+	u64 k1 = (4 * row[2] - row[1] + (k0 >> 48)) & CWC_IFMA_LIMB_MASK;
+	u64 k2 = 8 * row[2] - row[1] - row[3] + 1;
+
+	return (struct p127){ k1 << 48 | (k0 & CWC_IFMA_LIMB_MASK), k2 << 32 | k1 >> 16 };
+}
+
+void cwc_ifma_fill(struct cwc_ifma_table *table)
+{
+	int i;
+
+	for (i = 0; i < CWC_IFMA_LANES; i++) {
+		struct p127 power = table->powers[CWC_IFMA_LANES - 1 - (i / 2 + i % 2 * 4)];
+
+		table->lanes[0][i] = p127_limb(power, 0, 48);
+		table->lanes[1][i] = p127_limb(power, 1, 48);
+		table->lanes[2][i] = p127_limb(power, 2, 48);
+	}
+	cwc_ifma_set_row(table->rows[0], table->powers[CWC_IFMA_LANES - 1]);
+	for (i = 1; i < ARRAY_SIZE(table->rows); i++)
+		cwc_ifma_set_row(table->rows[i],
+				 p127_reduce(p127_mul(row_multiplier(table->rows[i / 2]),
+						      row_multiplier(table->rows[(i - 1) / 2]))));
+}
+
+/* Returns Kh^@n, reduced, for @n from 1 to the pieces in a stride. */
+static struct p127 key_power(const struct cwc_ifma_table *table, unsigned int n)
+{
+	unsigned int vectors = (n - 1) / CWC_IFMA_LANES;
+
+	if (n <= P127_STRIDE)
+		return table->powers[n - 1];
+	return p127_reduce(p127_mul(table->powers[(n - 1) % CWC_IFMA_LANES],
+				    row_multiplier(table->rows[vectors - 1])));
+}
+
+struct p127 cwc_hash_avx512(const struct cwc_ifma_table *table, const u8 *data, size_t len,
+			    struct p127 h)
+{
+	while (len) {
+		unsigned int n = min_t(size_t, len, CWC_IFMA_STRIDE);
+		struct p127 power = key_power(table, DIV_ROUND_UP(n, CWC_PIECE_SIZE));
+		struct cwc_ifma_sums sums;
+
+		cwc_dot_avx512(table, data, n, NULL, &sums);
+		h = cwc_ifma_fold(h, power, &sums);
+		data += n;
+		len -= n;
+	}
+	return h;
+}
+
+struct p127 cwc_stitched_vaes_avx512(const struct cwc_ifma_table *table, const u8 *data,
+				     size_t len, struct p127 h, struct cwc_ctr_job *job)
+{
+	struct p127 power = key_power(table, CWC_IFMA_STRIDE / CWC_PIECE_SIZE);
+	struct cwc_ifma_sums sums[BATCH];
+	unsigned int i, strides, n;
+
+	for (; len; len -= n) {
+		strides = min_t(size_t, len / CWC_IFMA_STRIDE, BATCH);
+		cwc_stitched_avx512(table, data, strides, job, sums);
+		for (i = 0; i < strides; i++)
+			h = cwc_ifma_fold(h, power, &sums[i]);
+		n = strides * CWC_IFMA_STRIDE;
+		data += n;
+		job->src += n;
+		job->dst += n;
+		job->counter.lo += n / CWC_BLOCK_SIZE;
+	}
+	return h;
+}

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * CWC-HASH with IFMA, around the cores of cwc-hash-avx512.S.
+ *
+ * A vector is eight pieces, one to a lane.  The vector that is i from the end of a
+ * stride is multiplied by Kh^(8 i) in every lane, and then each lane's sum by one of
+ * Kh^8 down to Kh.  So a packet reads 32 bytes of the table for 96 of its own, and
+ * thousands of keys can share the caches.
+ *
+ * With X = 2^48, a piece is y0 + y1 X and a multiplier is k0 + k1 X + k2 X^2.  X^3 is
+ * 2^17, so their product is c0 + c1 X + c2 X^2, a Toeplitz matrix times the piece:
+ *
+ *	c0 = k0 y0 + 2^17 k2 y1 = m0 - m1 + m2
+ *	c1 = k1 y0 + k0 y1	= 2 m2 - m1
+ *	c2 = k2 y0 + k1 y1	= 4 m2 - m1 - m3
+ *
+ * That takes four multiplications for six (Toom-Cook, transposed), by a row t of the table:
+ *
+ *	m0 = t0 y1		t0 = 2^17 k2 + (k1 - 3 k0) / 2
+ *	m1 = t1 (y0 + y1)	t1 = k1 - 2 k0
+ *	m2 = t2 (2 y0 + y1)	t2 = (k1 - k0) / 2
+ *	m3 = t3 y0		t3 = 3 k1 - 2 k0 - k2
+ *
+ * All of it is linear, so a stride's m are summed first, and combined once.
+ */
+#ifndef _X86_CWC_IFMA_H
+#define _X86_CWC_IFMA_H
+
+#include <linux/linkage.h>
+#include <linux/string.h>
+
+#include "../../lib/cwc.h"
+
+#define CWC_IFMA_LANES		8
+#define CWC_IFMA_VECTORS	32
+#define CWC_IFMA_STRIDE		(CWC_IFMA_VECTORS * CWC_IFMA_LANES * CWC_PIECE_SIZE)
+#define CWC_IFMA_LIMB_MASK	(BIT_ULL(48) - 1)
+
+/* The assembly knows these layouts. */
+struct cwc_ifma_table {
+	struct p127 powers[P127_STRIDE];
+	u64 lanes[3][CWC_IFMA_LANES];		/* the limbs of each lane's power */
+	u64 rows[CWC_IFMA_VECTORS - 1][4];	/* for Kh^8, Kh^16 and so on */
+};
+
+/* A hash as four words below 2^58, named for their weights. */
+struct cwc_ifma_sums {
+	u64 bit0, bit48, bit96, bit21;
+};
+
+struct cwc_ctr_job;
+
+asmlinkage void cwc_dot_avx512(const struct cwc_ifma_table *table, const u8 *data, size_t len,
+			       const u64 prefix[2], struct cwc_ifma_sums *sums);
+asmlinkage void cwc_stitched_avx512(const struct cwc_ifma_table *table, const u8 *data,
+				    size_t strides, const struct cwc_ctr_job *job,
+				    struct cwc_ifma_sums *sums);
+
+/* Each takes reduced multipliers. */
+void cwc_ifma_set_row(u64 row[4], struct p127 k);
+void cwc_ifma_fill(struct cwc_ifma_table *table);
+
+/* As cwc_hash_generic(). */
+struct p127 cwc_hash_avx512(const struct cwc_ifma_table *table, const u8 *data, size_t len,
+			    struct p127 h);
+/* As cwc-stitch-asm.S describes, but see cwc_stitched_avx512() for the strides and the lag. */
+struct p127 cwc_stitched_vaes_avx512(const struct cwc_ifma_table *table, const u8 *data,
+				     size_t len, struct p127 h, struct cwc_ctr_job *job);
+
+/* Returns @h * @r + @sums, for a reduced @r, and wipes @sums. */
+static __always_inline struct p127 cwc_ifma_fold(struct p127 h, struct p127 r,
+						 struct cwc_ifma_sums *sums)
+{
+	p127_wide a = wide_mac(wide_make(sums->bit0, 0), sums->bit21, BIT_ULL(21));
+
+	h = p127_horner(h, r, wide_mac(a, sums->bit48, BIT_ULL(48)),
+			wide_mul(sums->bit96, BIT_ULL(32)));
+	memzero_explicit(sums, sizeof(*sums));
+	return h;
+}
+
+/* Returns the hash of the piece @first and then @len bytes, which are a stride at most. */
+static __always_inline struct p127 cwc_ifma_packet(const struct cwc_ifma_table *table,
+						   struct p127 first, const u8 *data, size_t len)
+{
+	u64 limbs[2] = { first.lo & CWC_IFMA_LIMB_MASK, first.hi << 16 | first.lo >> 48 };
+	struct cwc_ifma_sums sums;
+
+	cwc_dot_avx512(table, data, len, limbs, &sums);
+	return cwc_ifma_fold((struct p127){}, (struct p127){}, &sums);
+}
+
+#endif /* _X86_CWC_IFMA_H */
