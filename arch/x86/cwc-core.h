@@ -77,9 +77,9 @@ asmlinkage struct p127 cwc_hash_avx2(const struct cwc_avx_table *table, CWC_HASH
 
 /* The assembly knows this layout. */
 struct cwc_ctr_job {
+	struct cwc_counter counter;
 	const u32 *round_keys;
 	u32 rounds;
-	struct cwc_counter counter;
 	const u8 *src;
 	u8 *dst;
 };
@@ -145,17 +145,6 @@ static __always_inline struct p127 cwc_x86_hash_assoc(const struct cwc_x86_key *
 	return cwc_x86_hash(key, assoc, len, (struct p127){});
 }
 
-/* Hashes associated data and then ciphertext. */
-static __always_inline struct p127 cwc_x86_hash_both(const struct cwc_x86_key *key,
-						     const u8 *assoc, u32 assoclen,
-						     const u8 *text, u32 len)
-{
-	if (key->isa == CWC_VAES_AVX512 && cwc_is_esp_assoc(assoclen) &&
-	    len <= CWC_IFMA_STRIDE - CWC_PIECE_SIZE)
-		return cwc_ifma_packet(&key->ifma, cwc_esp_piece(assoc, assoclen), text, len);
-	return cwc_x86_hash(key, text, len, cwc_x86_hash_assoc(key, assoc, assoclen));
-}
-
 static __always_inline void cwc_x86_tag(const struct cwc_x86_key *key,
 					const struct cwc_counter *counter, struct p127 hash,
 					u8 tag[CWC_BLOCK_SIZE])
@@ -200,8 +189,8 @@ static __always_inline struct p127 cwc_x86_stitched(const struct cwc_x86_key *ke
 	u32 hashed = rounddown(len - lead, cwc_x86_stride(key)), whole = lead + hashed;
 	const u8 *ciphertext = encrypt ? dst : src;
 	struct cwc_ctr_job job = {
-		key->aes.k.rndkeys, key->aes.nrounds,
-		{ counter.lo + 1 + lead / CWC_BLOCK_SIZE, counter.hi }, src + lead, dst + lead,
+		{ counter.lo + 1 + lead / CWC_BLOCK_SIZE, counter.hi },
+		key->aes.k.rndkeys, key->aes.nrounds, src + lead, dst + lead,
 	};
 
 	if (encrypt) {
@@ -237,6 +226,24 @@ static __always_inline struct p127 cwc_x86_text(const struct cwc_x86_key *key, b
 	return encrypt ? cwc_x86_hash(key, dst, len, h) : h;
 }
 
+/* cwc_x86_crypt() for an ESP packet, with AVX-512. */
+static __always_inline bool cwc_x86_packet(const struct cwc_x86_key *key, bool encrypt,
+					   struct cwc_counter counter,
+					   const u8 *assoc, u32 assoclen,
+					   const u8 *src, u8 *dst, u32 len, u32 taglen)
+{
+	struct p127 piece = cwc_esp_piece(assoc, assoclen);
+	struct cwc_packet packet = {
+		counter, { piece.lo & CWC_IFMA_LIMB_MASK, piece.hi << 16 | piece.lo >> 48 },
+		len, assoclen, key->aes.nrounds, BIT_ULL(taglen) - 1,
+	};
+
+	if (!encrypt)
+		return cwc_open_avx512(&key->ifma, key->aes.k.rndkeys, &packet, src, dst);
+	cwc_seal_avx512(&key->ifma, key->aes.k.rndkeys, &packet, src, dst);
+	return true;
+}
+
 /*
  * Encrypts or decrypts @len bytes; the tag follows the ciphertext.  Unless the
  * passes are stitched, decryption checks the tag first, so that a forgery costs
@@ -249,19 +256,20 @@ static __always_inline bool cwc_x86_crypt(const struct cwc_x86_key *key, bool en
 					  const u8 *assoc, u32 assoclen,
 					  const u8 *src, u8 *dst, u32 len, u32 taglen)
 {
-	bool stitched = cwc_x86_stitches(key, len), tag_first = !encrypt && !stitched;
+	bool tag_first = !encrypt && !cwc_x86_stitches(key, len);
 	u8 tag[CWC_BLOCK_SIZE];
 	bool authentic = true;
 	struct p127 h;
 
-	if (stitched) {
-		h = cwc_x86_hash_assoc(key, assoc, assoclen);
-		h = cwc_x86_stitched(key, encrypt, counter, src, dst, len, h);
-	} else {
-		if (encrypt)
-			cwc_x86_ctr_at(key, counter, src, dst, 0, len);
-		h = cwc_x86_hash_both(key, assoc, assoclen, encrypt ? dst : src, len);
-	}
+	if (key->isa == CWC_VAES_AVX512 && cwc_is_esp_assoc(assoclen) && len &&
+	    len <= CWC_PACKET_MAX)
+		return cwc_x86_packet(key, encrypt, counter, assoc, assoclen, src, dst, len, taglen);
+
+	h = cwc_x86_hash_assoc(key, assoc, assoclen);
+	if (tag_first)
+		h = cwc_x86_hash(key, src, len, h);
+	else
+		h = cwc_x86_text(key, encrypt, counter, src, dst, len, h);
 	h = cwc_hash_final(h, assoclen, len);
 
 	if (encrypt && likely(taglen == sizeof(tag))) {

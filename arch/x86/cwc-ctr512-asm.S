@@ -19,10 +19,11 @@
 .irp j, 0,1,2,3
 	.long	\j, 4+\j, 8+\j, 12+\j
 .endr
-// The shuffles are the same in each lane.  This one reverses a block ...
+// The shuffles are the same in each lane.  This one reverses a block, less its counter ...
 .Lreverse:
 .rept 4
-	.byte	15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0
+	.byte	15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4
+	.fill	4, 1, 0x80
 .endr
 // ... this one makes its first word the big-endian counter, and the rest zero ...
 .Lto_counter:
@@ -40,8 +41,8 @@
 
 .set	GROUP,	256			// bytes
 
-// The user names these: KEYS, ROUNDS and NONCE as in cwc_ctr_vaes_avx512(), and
-// BLOCK, a 32-bit register for the number of the next block.
+// The user names these: KEYS, which points to the round keys; JOB, to a struct
+// cwc_counter; SRC and DST; and the 32-bit ROUNDS and BLOCK, the next block's number.
 
 .set	FIRST_COLUMN,	%k7
 .irp i, 0,1,2,3
@@ -73,8 +74,8 @@
 	vbroadcasti32x4 -16*\back(\last), KEY_BACK\back
 .endm
 
-// Loads the round keys and BLOCK.  Clobbers %rax.
-.macro	_ctr_enter
+// Clobbers %rax.
+.macro	_load_keys
 	mov	ROUNDS, %eax
 	shl	$4, %eax
 	add	KEYS, %rax
@@ -83,17 +84,13 @@
 .irp back, 7,6,5,4,3,2,1,0
 	_load_key \back, %rax
 .endr
-	mov	(NONCE), BLOCK
 .endm
 
 // Sets \dst to counter 0 xor round key 0.  Clobbers W0.
 .macro	_whitened_nonce	dst
 	// Word by word, as the caller has just stored it.
-	vmovq	(NONCE), %xmm12
-	vpsrlq	$32, %xmm12, %xmm12
-	vpsllq	$32, %xmm12, %xmm12
-	vmovhps	8(NONCE), %xmm12, %xmm12
-	vshufi64x2 $0, W0, W0, W0
+	vpbroadcastq (JOB), W0
+	vpunpcklqdq 8(JOB){1to8}, W0, W0
 	vpshufb	.Lreverse(%rip), W0, W0
 	vbroadcasti32x4 (KEYS), \dst
 	vpxord	W0, \dst, \dst
@@ -112,15 +109,14 @@
 	vaesenc	\key1, \dst, \dst
 .endm
 
-// Prepares for _group_start, after _ctr_enter.  Clobbers %rax.
-.macro	_groups_enter
+// Prepares for _group_start, from BLOCK on.  Clobbers %rax, W0 and W1.
+.macro	_groups_enter	nonce
 	mov	$0x1111, %eax
 	kmovw	%eax, FIRST_COLUMN
-	_whitened_nonce DIAGONAL
 	_group_numbers LAST_BYTES
 	vbroadcasti32x4 16(KEYS), W1
-	_round1	LAST_BYTES, DIAGONAL, W1, STATE
-	vpshufb	.Ldiagonal(%rip), DIAGONAL, DIAGONAL
+	_round1	LAST_BYTES, \nonce, W1, STATE
+	vpshufb	.Ldiagonal(%rip), \nonce, DIAGONAL
 	vpslld	$24, LAST_BYTES, LAST_BYTES
 .endm
 
@@ -180,6 +176,66 @@
 .endr
 	add	$GROUP, \src
 	add	$GROUP, \dst
+.endm
+
+.macro	_rounds_from_3	n
+	_longer_keys _round_back, \n
+.irp back, 7,6,5,4,3,2,1,0
+	_round_back \back, \n
+.endr
+.endm
+
+// Encrypts LEN bytes, after _groups_enter.  Clobbers %rax, %k2 and %zmm0, and advances DST.
+.macro	_ctr
+	jmp	.Lnext\@
+	_wrapping_group \@, %zmm0
+.Lgroup\@:
+	_rounds_from_3 4
+	cmp	$GROUP, LEN
+	jb	.Lvector\@
+	_group_xor SRC, DST
+	sub	$GROUP, LEN
+	jz	.Ldone\@
+.Lnext\@:
+	_group_start \@
+	cmp	$3*64, LEN
+	ja	.Lgroup\@
+
+	// The last group goes on with no more vectors than it needs.
+	cmp	$64, LEN
+	jbe	.Lone\@
+	cmp	$2*64, LEN
+	jbe	.Ltwo\@
+	_rounds_from_3 3
+	jmp	.Lvector\@
+.Ltwo\@:
+	_rounds_from_3 2
+	jmp	.Lvector\@
+.Lone\@:
+	_rounds_from_3 1
+	jmp	.Lvector\@
+
+.Lwhole\@:
+	vpxord	(SRC), W0, W0
+	vmovdqu64 W0, (DST)
+	vmovdqa64 W1, W0
+	vmovdqa64 W2, W1
+	vmovdqa64 W3, W2
+	add	$64, SRC
+	add	$64, DST
+	sub	$64, LEN
+	jz	.Ldone\@
+.Lvector\@:
+	cmp	$64, LEN
+	jae	.Lwhole\@
+	mov	$-1, %rax
+	bzhi	LEN, %rax, %rax
+	kmovq	%rax, %k2
+	vmovdqu8 (SRC), W1{%k2}{z}
+	vpxord	W1, W0, W0
+	vmovdqu8 W0, (DST){%k2}
+	add	LEN, DST
+.Ldone\@:
 .endm
 
 #endif /* _X86_CWC_CTR512_ASM_S */

@@ -63,6 +63,17 @@ static struct p127 key_power(const struct cwc_ifma_table *table, unsigned int n)
 				    row_multiplier(table->rows[vectors - 1])));
 }
 
+/* Returns @h * @r + @sums, for a reduced @r, and wipes @sums. */
+static struct p127 fold(struct p127 h, struct p127 r, struct cwc_ifma_sums *sums)
+{
+	p127_wide a = wide_mac(wide_make(sums->bit0, 0), sums->bit21, BIT_ULL(21));
+
+	h = p127_horner(h, r, wide_mac(a, sums->bit48, BIT_ULL(48)),
+			wide_mul(sums->bit96, BIT_ULL(32)));
+	memzero_explicit(sums, sizeof(*sums));
+	return h;
+}
+
 struct p127 cwc_hash_avx512(const struct cwc_ifma_table *table, const u8 *data, size_t len,
 			    struct p127 h)
 {
@@ -71,8 +82,8 @@ struct p127 cwc_hash_avx512(const struct cwc_ifma_table *table, const u8 *data, 
 		struct p127 power = key_power(table, DIV_ROUND_UP(n, CWC_PIECE_SIZE));
 		struct cwc_ifma_sums sums;
 
-		cwc_dot_avx512(table, data, n, NULL, &sums);
-		h = cwc_ifma_fold(h, power, &sums);
+		cwc_dot_avx512(table, data, n, &sums);
+		h = fold(h, power, &sums);
 		data += n;
 		len -= n;
 	}
@@ -90,7 +101,7 @@ struct p127 cwc_stitched_vaes_avx512(const struct cwc_ifma_table *table, const u
 		strides = min_t(size_t, len / CWC_IFMA_STRIDE, BATCH);
 		cwc_stitched_avx512(table, data, strides, job, sums);
 		for (i = 0; i < strides; i++)
-			h = cwc_ifma_fold(h, power, &sums[i]);
+			h = fold(h, power, &sums[i]);
 		n = strides * CWC_IFMA_STRIDE;
 		data += n;
 		job->src += n;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * CWC-HASH with IFMA, around the cores of cwc-hash-avx512.S.
+ * CWC-HASH with IFMA, around the cores of cwc-avx512.S.
  *
  * A vector is eight pieces, one to a lane.  The vector that is i from the end of a
  * stride is multiplied by Kh^(8 i) in every lane, and then each lane's sum by one of
@@ -27,7 +27,6 @@
 #define _X86_CWC_IFMA_H
 
 #include <linux/linkage.h>
-#include <linux/string.h>
 
 #include "../../lib/cwc.h"
 
@@ -48,10 +47,26 @@ struct cwc_ifma_sums {
 	u64 bit0, bit48, bit96, bit21;
 };
 
+/* A message with at most one piece of associated data, which with it fits a stride. */
+struct cwc_packet {
+	struct cwc_counter counter;	/* number 0 */
+	u64 assoc[2];			/* the piece's low and high limb */
+	u64 len;			/* above 0 */
+	u64 assoclen;
+	u32 rounds;
+	u16 tag_mask;			/* a bit for each byte */
+};
+
+#define CWC_PACKET_MAX		(CWC_IFMA_STRIDE - CWC_PIECE_SIZE)
+
+#define CWC_PACKET_ARGS const u32 *round_keys, const struct cwc_packet *packet, const u8 *src, u8 *dst
+asmlinkage void cwc_seal_avx512(const struct cwc_ifma_table *table, CWC_PACKET_ARGS);
+asmlinkage bool cwc_open_avx512(const struct cwc_ifma_table *table, CWC_PACKET_ARGS);
+
 struct cwc_ctr_job;
 
 asmlinkage void cwc_dot_avx512(const struct cwc_ifma_table *table, const u8 *data, size_t len,
-			       const u64 prefix[2], struct cwc_ifma_sums *sums);
+			       struct cwc_ifma_sums *sums);
 asmlinkage void cwc_stitched_avx512(const struct cwc_ifma_table *table, const u8 *data,
 				    size_t strides, const struct cwc_ctr_job *job,
 				    struct cwc_ifma_sums *sums);
@@ -66,28 +81,5 @@ struct p127 cwc_hash_avx512(const struct cwc_ifma_table *table, const u8 *data, 
 /* As cwc-stitch-asm.S describes, but see cwc_stitched_avx512() for the strides and the lag. */
 struct p127 cwc_stitched_vaes_avx512(const struct cwc_ifma_table *table, const u8 *data,
 				     size_t len, struct p127 h, struct cwc_ctr_job *job);
-
-/* Returns @h * @r + @sums, for a reduced @r, and wipes @sums. */
-static __always_inline struct p127 cwc_ifma_fold(struct p127 h, struct p127 r,
-						 struct cwc_ifma_sums *sums)
-{
-	p127_wide a = wide_mac(wide_make(sums->bit0, 0), sums->bit21, BIT_ULL(21));
-
-	h = p127_horner(h, r, wide_mac(a, sums->bit48, BIT_ULL(48)),
-			wide_mul(sums->bit96, BIT_ULL(32)));
-	memzero_explicit(sums, sizeof(*sums));
-	return h;
-}
-
-/* Returns the hash of the piece @first and then @len bytes, which are a stride at most. */
-static __always_inline struct p127 cwc_ifma_packet(const struct cwc_ifma_table *table,
-						   struct p127 first, const u8 *data, size_t len)
-{
-	u64 limbs[2] = { first.lo & CWC_IFMA_LIMB_MASK, first.hi << 16 | first.lo >> 48 };
-	struct cwc_ifma_sums sums;
-
-	cwc_dot_avx512(table, data, len, limbs, &sums);
-	return cwc_ifma_fold((struct p127){}, (struct p127){}, &sums);
-}
 
 #endif /* _X86_CWC_IFMA_H */

@@ -37,9 +37,9 @@
 .set	JOB,		%r14
 .set	LAST_KEY,	%r15
 // struct cwc_ctr_job
-.set	JOB_KEYS,	0
-.set	JOB_ROUNDS,	8
-.set	JOB_COUNTER,	16
+.set	JOB_COUNTER,	0
+.set	JOB_KEYS,	16
+.set	JOB_ROUNDS,	24
 .set	JOB_SRC,	32
 .set	JOB_DST,	40
 

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-//
-// CWC-HASH with AVX-512 IFMA and VBMI, alone and stitched with counter mode.
-// cwc-ifma.h has the mathematics and the table's layout.
+/*
+ * Assembly macros for CWC-HASH with AVX-512 IFMA and VBMI.  cwc-ifma.h has the
+ * mathematics.  They use vector registers 0 to 11, and masks 1 to 4.
+ */
+#ifndef _X86_CWC_IFMA_ASM_S
+#define _X86_CWC_IFMA_ASM_S
 
-#include <linux/linkage.h>
-
-#include "cwc-ctr512-asm.S"
 #include "p127-asm.S"
 
 // struct cwc_ifma_table
@@ -33,8 +33,6 @@
 // The mask of the lane before piece i of a vector.
 .Llane_before:
 	.word	0, 1, 4, 16, 64, 2, 8, 32, 128
-
-.text
 
 	_set_vl	64
 	// V0 to V7 sum the low and the high 52 bits of m0, m1, m2 and m3.
@@ -68,20 +66,29 @@
 	vpunpckhqdq Y1, Y, Y1
 .endm
 
+// The same for a stride's last vector, which %k4 cuts short.
+.macro	_last_limbs
+	vmovdqu8 48(DATA), Y1{%k4}{z}
+	_limbs	(DATA), Y1
+	add	$VECTOR, DATA
+.endm
+
 .macro	_product	x, y, lo, hi
 	vpmadd52luq \x, \y, \lo
 	vpmadd52huq \x, \y, \hi
 .endm
 
-// Adds the four products of Y0 and Y1 with the row at \offset\base.  Each is below
-// 2^102, so the sums of a stride stay below 2^57, and their high halves below 2^53.
-.macro	_dot	offset, base
-	_product \offset\base{1to8}, Y1, V0, V1
-	_product \offset+24\base{1to8}, Y0, V6, V7
+// Steps ENTRY and DATA, and adds the four products of Y0 and Y1 with the row.  Each is
+// below 2^102, so a stride's sums stay below 2^57, and their high halves below 2^55.
+.macro	_dot
+	sub	$ROW, ENTRY
+	add	$VECTOR, DATA
+	_product ROWS(ENTRY){1to8}, Y1, V0, V1
+	_product ROWS+24(ENTRY){1to8}, Y0, V6, V7
 	vpaddq	Y0, Y1, Y1
-	_product \offset+8\base{1to8}, Y1, V2, V3
+	_product ROWS+8(ENTRY){1to8}, Y1, V2, V3
 	vpaddq	Y0, Y1, Y1
-	_product \offset+16\base{1to8}, Y1, V4, V5
+	_product ROWS+16(ENTRY){1to8}, Y1, V4, V5
 .endm
 
 // Turns m0, m1 and m2 into the signed c0, c1 and c2, which grow by under 3 bits.
@@ -144,8 +151,8 @@
 	_product LANES+128(TABLE), V7, V2, V3
 .endm
 
-// Adds up the lanes, and stores a struct cwc_ifma_sums at \dst.
-.macro	_total	dst
+// Adds up the lanes, into a struct cwc_ifma_sums in %ymm0.
+.macro	_total
 	vpsllq	$4, V1, V1
 	vpsllq	$4, V3, V3
 	vpaddq	V1, V2, V2
@@ -154,176 +161,69 @@
 	_add_pairs V4, V5, Y0
 	_add_lanes 0x44, 0xee, V0, V4, Y
 	_add_lanes 0x08, 0x0d, V0, V0, Y
-	vmovdqu	%ymm0, \dst
 .endm
 
-// void cwc_dot_avx512(const struct cwc_ifma_table *table, const u8 *data, size_t len,
-//		       const u64 prefix[2], struct cwc_ifma_sums *sums);
-//
-// Hashes the piece whose limbs are at prefix, unless that is NULL, and then len bytes.
-// That must make from one piece to a stride.
-SYM_FUNC_START(cwc_dot_avx512)
-	.set	PREFIX,	%rcx
-	.set	SUMS,	%r8
-	.set	ONES,	%r9
-	.set	ENTRY,	%r10
-	.set	SKIP,	%r11		// pieces of the first vector that precede the data
-	.set	SIZE,	%rdx
+// Hashes the SIZE bytes at DATA into %ymm0.  With \prefix, the piece whose limbs are at
+// PREFIX_LOW and PREFIX_HIGH comes first.  That must make from one piece to a stride.
+// Clobbers DATA, SIZE, ENTRY, SKIP and %rax, of which the user names the middle three.
+.macro	_hash	prefix
 	_hash_enter
 	// The last piece ends the last vector, and zeros before the first change nothing.
 	lea	11(SIZE), %eax
 	imul	$((1 << 16) / 12 + 1), %eax, %eax
-	shr	$16, %eax		// pieces
-	lea	(%rax,%rax,2), %r9
+	shr	$16, %eax		// pieces of the data
+	lea	(%rax,%rax,2), SKIP
 	neg	SIZE
-	lea	16(SIZE,%r9,4), SIZE	// 16 + the bytes of padding
-	mov	$-1, ONES
-	shrx	SIZE, ONES, SIZE
+	lea	16(SIZE,SKIP,4), SIZE	// 16 + the bytes of padding
+	shrx	SIZE, .Lminus1(%rip), SIZE
 	kmovq	SIZE, %k4		// the bytes of the last four pieces
-	cmp	$1, PREFIX
-	mov	%rax, ENTRY
-	sbb	$0, ENTRY
-	and	$-8, ENTRY		// pieces in the vectors after the first
+	lea	\prefix-1(%rax), ENTRY
+	and	$-8, ENTRY		// pieces after the first vector
 	lea	8(ENTRY), SKIP
-	sub	%rax, SKIP
+	sub	%rax, SKIP		// pieces of the first vector that precede the data
 
 	imul	$12, SKIP, SIZE
 	sub	SIZE, DATA
-	bzhi	SIZE, ONES, %rax
+	bzhi	SIZE, .Lminus1(%rip), %rax
 	not	%rax
 	kmovq	%rax, %k2
 	xor	%eax, %eax
 	sub	$48, SIZE
 	cmovb	%rax, SIZE
-	shlx	SIZE, ONES, %rax
+	shlx	SIZE, .Lminus1(%rip), %rax
 	kmovq	%rax, %k3
-	shl	$2, ENTRY		// ROW / 8
-	jnz	.Lfirst
+	test	ENTRY, ENTRY
+	jnz	.Lfirst\@
 	kandq	%k4, %k3, %k3
-.Lfirst:
+.Lfirst\@:
 	vmovdqu8 (DATA), Y{%k2}{z}
 	vmovdqu8 48(DATA), Y1{%k3}{z}
 	_limbs	Y, Y1
-	test	PREFIX, PREFIX
-	jz	.Lno_prefix
+.if \prefix
 	lea	.Llane_before(%rip), %rax
 	kmovw	(%rax,SKIP,2), %k2
-	vpbroadcastq (PREFIX), Y0{%k2}
-	vpbroadcastq 8(PREFIX), Y1{%k2}
-.Lno_prefix:
-	vpxor	%xmm10, %xmm10, %xmm10
-	test	ENTRY, ENTRY
-	jz	.Lweigh
+	vpbroadcastq PREFIX_LOW(JOB), Y0{%k2}
+	vpbroadcastq PREFIX_HIGH(JOB), Y1{%k2}
+.endif
+	vpxor	%xmm10, %xmm10, %xmm10	// Y, for _weigh
+	jz	.Lweigh\@
 
 	_clear_sums
-	add	TABLE, ENTRY
-	jmp	.Ldot
-.Lvector:
+	lea	(TABLE,ENTRY,ROW/8), ENTRY
+	jmp	.Ldot\@
+.Lvector\@:
 	_limbs	(DATA), 48(DATA)
-.Ldot:
-	sub	$ROW, ENTRY
-	_dot	ROWS, (ENTRY)
-	add	$VECTOR, DATA
+.Ldot\@:
+	_dot
 	cmp	TABLE, ENTRY
-	jne	.Lvector
+	jne	.Lvector\@
 
-	vmovdqu8 48(DATA), Y1{%k4}{z}
-	_limbs	(DATA), Y1
+	_last_limbs
 	_combine
 	_carry
-.Lweigh:
+.Lweigh\@:
 	_weigh
-	_total	(SUMS)
-	vzeroupper
-	RET
-SYM_FUNC_END(cwc_dot_avx512)
-
-// Encrypts a group, with three steps of the hash among its rounds.
-.macro	_stitched_group	name, first, second, third
-	_group_start \name
-	_longer_keys _round_back, 4
-	\first
-	_round_back 7
-	_round_back 6
-	_round_back 5
-	\second
-	_round_back 4
-	_round_back 3
-	_round_back 2
-	\third
-	_round_back 1
-	_round_back 0
-	_group_xor SRC, DST
+	_total
 .endm
 
-.macro	_next_vector
-	_limbs	(DATA), 48(DATA)
-	sub	$ROW, ENTRY
-	_dot	ROWS, (ENTRY)
-	add	$VECTOR, DATA
-.endm
-
-.macro	_last_vector
-	vmovdqu8 48(DATA), Y1{%k4}{z}
-	_limbs	(DATA), Y1
-	add	$VECTOR, DATA
-.endm
-
-.macro	_next_total
-	_total	(SUMS)
-	add	$32, SUMS
-.endm
-
-// void cwc_stitched_avx512(const struct cwc_ifma_table *table, const u8 *data,
-//			    size_t strides, const struct cwc_ctr_job *job,
-//			    struct cwc_ifma_sums sums[strides]);
-//
-// Hashes one or more strides, each by itself, while it encrypts as many bytes for the
-// job.  The hash runs up to 320 bytes ahead of counter mode's loads, and never behind.
-// So data may be the job's src, or lag its dst by 576 bytes or more.
-SYM_FUNC_START(cwc_stitched_avx512)
-	.set	STRIDES, %rdx
-	.set	NONCE,	%rcx
-	.set	KEYS,	%r9
-	.set	SRC,	%r11
-	.set	DST,	%rbx
-	.set	ROUNDS,	%r12d
-	.set	BLOCK,	%r13d
-	push	%rbx
-	push	%r12
-	push	%r13
-	mov	(%rcx), KEYS
-	mov	8(%rcx), ROUNDS
-	mov	32(%rcx), SRC
-	mov	40(%rcx), DST
-	add	$16, NONCE
-	_ctr_enter
-	_groups_enter
-	_hash_enter
-	mov	$(1 << 48) - 1, %rax
-	kmovq	%rax, %k4
-
-	// A stride is twelve groups.
-.Lstride:
-	_clear_sums
-	lea	(VECTORS-1)*ROW(TABLE), ENTRY
-.Lgroup:
-	_stitched_group a, _next_vector, _next_vector, _next_vector
-	lea	ROW(TABLE), %rax
-	cmp	%rax, ENTRY
-	jne	.Lgroup
-	_stitched_group b, _next_vector, _last_vector, _combine
-	_stitched_group c, _carry, _weigh, _next_total
-	dec	STRIDES
-	jnz	.Lstride
-
-	vzeroupper
-	pop	%r13
-	pop	%r12
-	pop	%rbx
-	RET
-
-.irp name, a,b,c
-	_wrapping_group \name, Y
-.endr
-SYM_FUNC_END(cwc_stitched_avx512)
+#endif /* _X86_CWC_IFMA_ASM_S */

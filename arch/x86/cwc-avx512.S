@@ -1,0 +1,283 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+//
+// The cores of CWC-AES with AVX-512: counter mode, the hash, the two stitched, and
+// whole packets.
+
+#include <linux/linkage.h>
+
+#include "cwc-ctr512-asm.S"
+#include "cwc-ifma-asm.S"
+
+// struct cwc_ctr_job
+.set	JOB_KEYS,	16
+.set	JOB_ROUNDS,	24
+.set	JOB_SRC,	32
+.set	JOB_DST,	40
+
+// struct cwc_packet
+.set	PREFIX_LOW,	16
+.set	PREFIX_HIGH,	24
+.set	PACKET_LEN,	32
+.set	PACKET_ASSOCLEN, 40
+.set	PACKET_ROUNDS,	48
+.set	PACKET_TAG_MASK, 52
+
+.text
+
+// As the cores of cwc-aes.S, for a len above 0.
+SYM_FUNC_START(cwc_ctr_vaes_avx512)
+	.set	KEYS,	%rdi
+	.set	ROUNDS,	%esi
+	.set	JOB,	%rdx
+	.set	SRC,	%rcx
+	.set	DST,	%r8
+	.set	LEN,	%r9
+	.set	BLOCK,	%r10d
+	test	LEN, LEN
+	jz	.Lempty
+	mov	(JOB), BLOCK
+	_load_keys
+	_whitened_nonce W3
+	_groups_enter W3
+	_ctr
+	vzeroupper
+.Lempty:
+	RET
+SYM_FUNC_END(cwc_ctr_vaes_avx512)
+
+// void cwc_dot_avx512(const struct cwc_ifma_table *table, const u8 *data, size_t len,
+//		       struct cwc_ifma_sums *sums);
+//
+// Hashes from one byte to a stride.
+SYM_FUNC_START(cwc_dot_avx512)
+	.set	SIZE,	%rdx
+	.set	ENTRY,	%r8
+	.set	SKIP,	%r9
+	_hash	prefix=0
+	vmovdqu	%ymm0, (%rcx)
+	vzeroupper
+	RET
+SYM_FUNC_END(cwc_dot_avx512)
+
+// Encrypts a group, with three steps of the hash among its rounds.
+.macro	_stitched_group	name, first, second, third
+	_group_start \name
+	_longer_keys _round_back, 4
+	\first
+	_round_back 7
+	_round_back 6
+	_round_back 5
+	\second
+	_round_back 4
+	_round_back 3
+	_round_back 2
+	\third
+	_round_back 1
+	_round_back 0
+	_group_xor SRC, DST
+.endm
+
+.macro	_vector
+	_limbs	(DATA), 48(DATA)
+	_dot
+.endm
+
+// void cwc_stitched_avx512(const struct cwc_ifma_table *table, const u8 *data,
+//			    size_t strides, const struct cwc_ctr_job *job,
+//			    struct cwc_ifma_sums sums[strides]);
+//
+// Hashes one or more strides, each by itself, while it encrypts as many bytes for the
+// job.  The hash reads a byte before counter mode stores the one at the same offset, and
+// at most 576 bytes before.  So data may be the job's src, or lag its dst by that much.
+SYM_FUNC_START(cwc_stitched_avx512)
+	.set	STRIDES, %rdx
+	.set	JOB,	%rcx
+	.set	SUMS,	%r8
+	.set	KEYS,	%r9
+	.set	ENTRY,	%r10
+	.set	SRC,	%r11
+	.set	DST,	%rbx
+	.set	ROUNDS,	%r12d
+	.set	BLOCK,	%r13d
+	push	%rbx
+	push	%r12
+	push	%r13
+	mov	JOB_KEYS(JOB), KEYS
+	mov	JOB_ROUNDS(JOB), ROUNDS
+	mov	JOB_SRC(JOB), SRC
+	mov	JOB_DST(JOB), DST
+	mov	(JOB), BLOCK
+	_load_keys
+	_whitened_nonce W3
+	_groups_enter W3
+	_hash_enter
+	mov	$(1 << 48) - 1, %rax
+	kmovq	%rax, %k4
+
+	// A stride is twelve groups.
+.Lstride:
+	_clear_sums
+	lea	(VECTORS-1)*ROW(TABLE), ENTRY
+.Lgroup:
+	_stitched_group a, _vector, _vector, _vector
+	lea	ROW(TABLE), %rax
+	cmp	%rax, ENTRY
+	jne	.Lgroup
+	_stitched_group b, _vector, _last_limbs, _combine
+	_stitched_group c, _carry, _weigh, _total
+	vmovdqu	%ymm0, (SUMS)
+	add	$32, SUMS
+	dec	STRIDES
+	jnz	.Lstride
+
+	vzeroupper
+	pop	%r13
+	pop	%r12
+	pop	%rbx
+	RET
+
+.irp name, a,b,c
+	_wrapping_group \name, Y
+.endr
+SYM_FUNC_END(cwc_stitched_avx512)
+
+// A packet's hash ends in a long chain of dependent steps, which the CPU can overlap with
+// counter mode only if few instructions lie between.  So a packet is one function.
+
+.set	KEYS,	%rsi
+.set	JOB,	%rdx
+.set	SRC,	%rcx
+.set	DST,	%r8
+.set	LEN,	%r9
+.set	BLOCK,	%r10d
+.set	ROUNDS,	%r11d
+.set	DATA,	%rbx
+.set	SIZE,	LEN
+.set	ENTRY,	%r12
+.set	SKIP,	%r13
+
+// Leaves the whitened nonce in W3.
+.macro	_packet_enter
+	// With many keys, the lines of this one that 1,500 bytes need then arrive together.
+.irp line, 0,1,2,3,4,5,6,7,8,9,10
+	prefetcht0 LANES+64*\line(TABLE)
+.endr
+	push	%rbx
+	push	%r12
+	push	%r13
+	mov	PACKET_ROUNDS(JOB), ROUNDS
+	mov	$1, BLOCK
+	_load_keys
+	_whitened_nonce W3
+	_groups_enter W3
+.endm
+
+.macro	_packet_leave
+	vzeroupper
+	pop	%r13
+	pop	%r12
+	pop	%rbx
+	RET
+.endm
+
+// Sets %xmm0 to R, big-endian, from the sums in %ymm0.
+.macro	_reduce
+	.set	LOW,	%rax
+	.set	HIGH,	%r9
+	vextracti128 $1, %ymm0, %xmm1
+	vmovq	%xmm0, LOW
+	vmovq	%xmm1, HIGH
+	vpextrq	$1, %xmm0, %r12
+	vpextrq	$1, %xmm1, %r13
+	add	PACKET_LEN(JOB), LOW
+	mov	HIGH, %rbx		// bit 96, of which 31 bits stay
+	shr	$31, %rbx
+	add	%rbx, LOW
+	shl	$33, HIGH
+	shr	$1, HIGH
+	add	PACKET_ASSOCLEN(JOB), HIGH
+	_add_shifted %r12, 48
+	_add_shifted %r13, 21
+	// That is below 2^127 + 2^107, so as in p127_reduce(), p comes off at most once.
+	mov	HIGH, %rbx
+	cmp	$-1, LOW
+	sbb	$-1, %rbx
+	shr	$63, %rbx
+	add	%rbx, LOW
+	adc	$0, HIGH
+	btr	$63, HIGH
+	bswap	LOW
+	bswap	HIGH
+	vmovq	HIGH, %xmm0
+	vpinsrq	$1, LOW, %xmm0, %xmm0
+.endm
+
+.macro	_add_shifted	word, bits
+	mov	\word, %rbx
+	shl	$\bits, %rbx
+	shr	$64-\bits, \word
+	add	%rbx, LOW
+	adc	\word, HIGH
+.endm
+
+.macro	_tag_round	back, unused
+	_name_vector TAG_KEY, 32, (31-\back)
+	vaesenc	TAG_KEY, %ymm0, %ymm0
+.endm
+
+// Hashes the packet at DATA, and sets %xmm0 to its tag and %k2 to the tag's bytes.
+// \nonce is the xmm register of the whitened nonce.
+.macro	_tag	nonce
+	mov	PACKET_LEN(JOB), SIZE
+	_hash	prefix=1
+	_reduce
+	vpxor	(KEYS), %xmm0, %xmm0
+	vinserti128 $1, \nonce, %ymm0, %ymm0
+	vbroadcasti128 16(KEYS), %ymm1
+	vaesenc	%ymm1, %ymm0, %ymm0
+	vaesenc	%ymm19, %ymm0, %ymm0	// KEY2
+	_longer_keys _tag_round
+.irp back, 7,6,5,4,3,2,1
+	_tag_round \back
+.endr
+	vaesenclast %ymm31, %ymm0, %ymm0
+	vextracti128 $1, %ymm0, %xmm1
+	vpxor	%xmm1, %xmm0, %xmm0
+	kmovw	PACKET_TAG_MASK(JOB), %k2
+.endm
+
+// void cwc_seal_avx512(const struct cwc_ifma_table *table, const u32 *round_keys,
+//			const struct cwc_packet *packet, const u8 *src, u8 *dst);
+//
+// Encrypts the packet, and appends its tag.
+SYM_FUNC_START(cwc_seal_avx512)
+	_packet_enter
+	vmovdqa	%xmm15, %xmm1		// from W3
+	mov	DST, DATA
+	mov	PACKET_LEN(JOB), LEN
+	_ctr
+	vmovdqa	%xmm1, %xmm15
+	_tag	%xmm15
+	vmovdqu8 %xmm0, (DST){%k2}
+	_packet_leave
+SYM_FUNC_END(cwc_seal_avx512)
+
+// bool cwc_open_avx512(const struct cwc_ifma_table *table, const u32 *round_keys,
+//			const struct cwc_packet *packet, const u8 *src, u8 *dst);
+//
+// Returns whether the tag that follows the packet is right, and only then decrypts it.
+SYM_FUNC_START(cwc_open_avx512)
+	_packet_enter
+	mov	SRC, DATA
+	_tag	%xmm15
+	mov	PACKET_LEN(JOB), LEN
+	vmovdqu8 (SRC,LEN), %xmm1{%k2}{z}
+	vpcmpneqb %xmm1, %xmm0, %k2{%k2}
+	xor	%eax, %eax
+	kortestw %k2, %k2
+	jnz	.Lleave
+	_ctr
+	mov	$1, %eax
+.Lleave:
+	_packet_leave
+SYM_FUNC_END(cwc_open_avx512)
