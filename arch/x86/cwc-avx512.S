@@ -24,7 +24,7 @@
 
 .text
 
-// As the cores of cwc-aes.S, for a len above 0.
+// As the cores of cwc-aes.S.
 SYM_FUNC_START(cwc_ctr_vaes_avx512)
 	.set	KEYS,	%rdi
 	.set	ROUNDS,	%esi
@@ -169,7 +169,6 @@ SYM_FUNC_END(cwc_stitched_avx512)
 	mov	$1, BLOCK
 	_load_keys
 	_whitened_nonce W3
-	_groups_enter W3
 .endm
 
 .macro	_packet_leave
@@ -220,29 +219,21 @@ SYM_FUNC_END(cwc_stitched_avx512)
 	adc	\word, HIGH
 .endm
 
-.macro	_tag_round	back, unused
-	_name_vector TAG_KEY, 32, (31-\back)
-	vaesenc	TAG_KEY, %ymm0, %ymm0
-.endm
-
 // Hashes the packet at DATA, and sets %xmm0 to its tag and %k2 to the tag's bytes.
-// \nonce is the xmm register of the whitened nonce.
-.macro	_tag	nonce
+// The whitened nonce must be in W3, which is %zmm15.
+.macro	_tag
 	mov	PACKET_LEN(JOB), SIZE
 	_hash	prefix=1
 	_reduce
-	vpxor	(KEYS), %xmm0, %xmm0
-	vinserti128 $1, \nonce, %ymm0, %ymm0
-	vbroadcasti128 16(KEYS), %ymm1
-	vaesenc	%ymm1, %ymm0, %ymm0
-	vaesenc	%ymm19, %ymm0, %ymm0	// KEY2
-	_longer_keys _tag_round
-.irp back, 7,6,5,4,3,2,1
-	_tag_round \back
-.endr
-	vaesenclast %ymm31, %ymm0, %ymm0
-	vextracti128 $1, %ymm0, %xmm1
-	vpxor	%xmm1, %xmm0, %xmm0
+	// R and counter 0 go through AES together, in W0.
+	vpxor	(KEYS), %xmm0, %xmm12
+	vinserti128 $1, %xmm15, %ymm12, %ymm12
+	vbroadcasti128 16(KEYS), %ymm0
+	vaesenc	%ymm0, %ymm12, %ymm12
+	vaesenc	%ymm19, %ymm12, %ymm12	// KEY2
+	_rounds_from_3 1, 32
+	vextracti128 $1, %ymm12, %xmm0
+	vpxor	%xmm12, %xmm0, %xmm0
 	kmovw	PACKET_TAG_MASK(JOB), %k2
 .endm
 
@@ -252,12 +243,13 @@ SYM_FUNC_END(cwc_stitched_avx512)
 // Encrypts the packet, and appends its tag.
 SYM_FUNC_START(cwc_seal_avx512)
 	_packet_enter
+	_groups_enter W3
 	vmovdqa	%xmm15, %xmm1		// from W3
 	mov	DST, DATA
 	mov	PACKET_LEN(JOB), LEN
 	_ctr
 	vmovdqa	%xmm1, %xmm15
-	_tag	%xmm15
+	_tag
 	vmovdqu8 %xmm0, (DST){%k2}
 	_packet_leave
 SYM_FUNC_END(cwc_seal_avx512)
@@ -269,13 +261,14 @@ SYM_FUNC_END(cwc_seal_avx512)
 SYM_FUNC_START(cwc_open_avx512)
 	_packet_enter
 	mov	SRC, DATA
-	_tag	%xmm15
+	_tag
 	mov	PACKET_LEN(JOB), LEN
 	vmovdqu8 (SRC,LEN), %xmm1{%k2}{z}
 	vpcmpneqb %xmm1, %xmm0, %k2{%k2}
 	xor	%eax, %eax
 	kortestw %k2, %k2
 	jnz	.Lleave
+	_groups_enter W3
 	_ctr
 	mov	$1, %eax
 .Lleave:

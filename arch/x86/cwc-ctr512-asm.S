@@ -157,14 +157,25 @@
 	jmp	.Lstarted_\name
 .endm
 
-// One round on the first \n vectors.
-.macro	_round_back	back, n=4
-.irp i, 0,1,2,3
-.if \i < \n && \back
-	vaesenc	KEY_BACK\back, W\i, W\i
-.elseif \i < \n
-	vaesenclast KEY_BACK0, W\i, W\i
+// One round on the first \n vectors, or on their first \vl bytes.
+.macro	_round_back	back, n=4, vl=64
+	_name_vector ROUND_KEY, \vl, (31-\back)
+	.set	vector, 0
+.rept \n
+	_name_vector BLOCKS, \vl, (12+vector)
+.if \back
+	vaesenc	ROUND_KEY, BLOCKS, BLOCKS
+.else
+	vaesenclast ROUND_KEY, BLOCKS, BLOCKS
 .endif
+	.set	vector, vector + 1
+.endr
+.endm
+
+.macro	_rounds_from_3	n, vl=64
+	_longer_keys _round_back, \n, \vl
+.irp back, 7,6,5,4,3,2,1,0
+	_round_back \back, \n, \vl
 .endr
 .endm
 
@@ -178,43 +189,44 @@
 	add	$GROUP, \dst
 .endm
 
-.macro	_rounds_from_3	n
-	_longer_keys _round_back, \n
-.irp back, 7,6,5,4,3,2,1,0
-	_round_back \back, \n
-.endr
+// Finishes W0, and encrypts the bytes of %k2, which are among the first \vl.
+.macro	_partial_vector	vl
+	_rounds_from_3 1, \vl
+	_name_vector TEXT, \vl, 0
+	vmovdqu8 (SRC), TEXT{%k2}{z}
+	vpxord	TEXT, BLOCKS, BLOCKS
+	vmovdqu8 BLOCKS, (DST){%k2}
 .endm
 
-// Encrypts LEN bytes, after _groups_enter.  Clobbers %rax, %k2 and %zmm0, and advances DST.
+// Encrypts LEN bytes, above 0, after _groups_enter.  Advances DST past them, and clobbers
+// SRC, LEN, %rax, %k2 and %zmm0.
 .macro	_ctr
 	jmp	.Lnext\@
 	_wrapping_group \@, %zmm0
 .Lgroup\@:
 	_rounds_from_3 4
-	cmp	$GROUP, LEN
-	jb	.Lvector\@
 	_group_xor SRC, DST
 	sub	$GROUP, LEN
 	jz	.Ldone\@
 .Lnext\@:
 	_group_start \@
-	cmp	$3*64, LEN
-	ja	.Lgroup\@
+	cmp	$GROUP, LEN
+	jae	.Lgroup\@
 
-	// The last group goes on with no more vectors than it needs.
+	// The last group goes on with no more blocks than it needs.
 	cmp	$64, LEN
-	jbe	.Lone\@
+	jb	.Lpartial\@
 	cmp	$2*64, LEN
-	jbe	.Ltwo\@
+	jb	.Lone\@
+	cmp	$3*64, LEN
+	jb	.Ltwo\@
 	_rounds_from_3 3
-	jmp	.Lvector\@
+	jmp	.Lwhole\@
 .Ltwo\@:
 	_rounds_from_3 2
-	jmp	.Lvector\@
+	jmp	.Lwhole\@
 .Lone\@:
 	_rounds_from_3 1
-	jmp	.Lvector\@
-
 .Lwhole\@:
 	vpxord	(SRC), W0, W0
 	vmovdqu64 W0, (DST)
@@ -225,15 +237,20 @@
 	add	$64, DST
 	sub	$64, LEN
 	jz	.Ldone\@
-.Lvector\@:
 	cmp	$64, LEN
 	jae	.Lwhole\@
+
+.Lpartial\@:
 	mov	$-1, %rax
 	bzhi	LEN, %rax, %rax
 	kmovq	%rax, %k2
-	vmovdqu8 (SRC), W1{%k2}{z}
-	vpxord	W1, W0, W0
-	vmovdqu8 W0, (DST){%k2}
+	cmp	$32, LEN
+	jbe	.Lhalf\@
+	_partial_vector 64
+	jmp	.Lend\@
+.Lhalf\@:
+	_partial_vector 32
+.Lend\@:
 	add	LEN, DST
 .Ldone\@:
 .endm

@@ -83,11 +83,11 @@
 .macro	_dot
 	sub	$ROW, ENTRY
 	add	$VECTOR, DATA
+	vpaddq	Y0, Y1, Y
 	_product ROWS(ENTRY){1to8}, Y1, V0, V1
+	vpaddq	Y0, Y, Y1
 	_product ROWS+24(ENTRY){1to8}, Y0, V6, V7
-	vpaddq	Y0, Y1, Y1
-	_product ROWS+8(ENTRY){1to8}, Y1, V2, V3
-	vpaddq	Y0, Y1, Y1
+	_product ROWS+8(ENTRY){1to8}, Y, V2, V3
 	_product ROWS+16(ENTRY){1to8}, Y1, V4, V5
 .endm
 
