@@ -45,7 +45,7 @@ SYM_FUNC_START(cwc_ctr_vaes_avx512)
 	RET
 SYM_FUNC_END(cwc_ctr_vaes_avx512)
 
-// void cwc_dot_avx512(const struct cwc_ifma_table *table, const u8 *data, size_t len,
+// void cwc_dot_avx512(const struct cwc_ifma_multipliers *m, const u8 *data, size_t len,
 //		       struct cwc_ifma_sums *sums);
 //
 // Hashes from one byte to a stride.
@@ -82,7 +82,7 @@ SYM_FUNC_END(cwc_dot_avx512)
 	_dot
 .endm
 
-// void cwc_stitched_avx512(const struct cwc_ifma_table *table, const u8 *data,
+// void cwc_stitched_avx512(const struct cwc_ifma_multipliers *m, const u8 *data,
 //			    size_t strides, const struct cwc_ctr_job *job,
 //			    struct cwc_ifma_sums sums[strides]);
 //
@@ -159,7 +159,10 @@ SYM_FUNC_END(cwc_stitched_avx512)
 // Leaves the whitened nonce in W3.
 .macro	_packet_enter
 	// With many keys, the lines of this one that 1,500 bytes need then arrive together.
-.irp line, 0,1,2,3,4,5,6,7,8,9,10
+.irp line, 1,2,3
+	prefetcht0 64*\line(KEYS)
+.endr
+.irp line, 10,9,8,7,6,5,4,3,2,1,0
 	prefetcht0 LANES+64*\line(TABLE)
 .endr
 	push	%rbx
@@ -237,7 +240,7 @@ SYM_FUNC_END(cwc_stitched_avx512)
 	kmovw	PACKET_TAG_MASK(JOB), %k2
 .endm
 
-// void cwc_seal_avx512(const struct cwc_ifma_table *table, const u32 *round_keys,
+// void cwc_seal_avx512(const struct cwc_ifma_multipliers *m, const u32 *round_keys,
 //			const struct cwc_packet *packet, const u8 *src, u8 *dst);
 //
 // Encrypts the packet, and appends its tag.
@@ -254,7 +257,7 @@ SYM_FUNC_START(cwc_seal_avx512)
 	_packet_leave
 SYM_FUNC_END(cwc_seal_avx512)
 
-// bool cwc_open_avx512(const struct cwc_ifma_table *table, const u32 *round_keys,
+// bool cwc_open_avx512(const struct cwc_ifma_multipliers *m, const u32 *round_keys,
 //			const struct cwc_packet *packet, const u8 *src, u8 *dst);
 //
 // Returns whether the tag that follows the packet is right, and only then decrypts it.

@@ -43,7 +43,6 @@ struct cwc_avx_table {
 /* Only the member of the union that the ISA uses need be allocated. */
 struct cwc_x86_key {
 	u8 isa;
-	u8 salt[CWC_ESP_SALT_SIZE];
 	struct aes_enckey aes;
 	union {
 		struct p127 powers[P127_STRIDE];
@@ -226,8 +225,12 @@ static __always_inline struct p127 cwc_x86_text(const struct cwc_x86_key *key, b
 	return encrypt ? cwc_x86_hash(key, dst, len, h) : h;
 }
 
-/* cwc_x86_crypt() for an ESP packet, with AVX-512. */
-static __always_inline bool cwc_x86_packet(const struct cwc_x86_key *key, bool encrypt,
+/*
+ * cwc_x86_crypt() with AVX-512, for ESP's associated data and 1 to CWC_PACKET_MAX bytes.
+ * Of the rows in @m, it reads one for each vector after the first.
+ */
+static __always_inline bool cwc_x86_packet(const struct cwc_ifma_multipliers *m,
+					   const u32 *round_keys, u32 rounds, bool encrypt,
 					   struct cwc_counter counter,
 					   const u8 *assoc, u32 assoclen,
 					   const u8 *src, u8 *dst, u32 len, u32 taglen)
@@ -235,12 +238,12 @@ static __always_inline bool cwc_x86_packet(const struct cwc_x86_key *key, bool e
 	struct p127 piece = cwc_esp_piece(assoc, assoclen);
 	struct cwc_packet packet = {
 		counter, { piece.lo & CWC_IFMA_LIMB_MASK, piece.hi << 16 | piece.lo >> 48 },
-		len, assoclen, key->aes.nrounds, BIT_ULL(taglen) - 1,
+		len, assoclen, rounds, BIT_ULL(taglen) - 1,
 	};
 
 	if (!encrypt)
-		return cwc_open_avx512(&key->ifma, key->aes.k.rndkeys, &packet, src, dst);
-	cwc_seal_avx512(&key->ifma, key->aes.k.rndkeys, &packet, src, dst);
+		return cwc_open_avx512(m, round_keys, &packet, src, dst);
+	cwc_seal_avx512(m, round_keys, &packet, src, dst);
 	return true;
 }
 
@@ -263,7 +266,8 @@ static __always_inline bool cwc_x86_crypt(const struct cwc_x86_key *key, bool en
 
 	if (key->isa == CWC_VAES_AVX512 && cwc_is_esp_assoc(assoclen) && len &&
 	    len <= CWC_PACKET_MAX)
-		return cwc_x86_packet(key, encrypt, counter, assoc, assoclen, src, dst, len, taglen);
+		return cwc_x86_packet(&key->ifma.multipliers, key->aes.k.rndkeys, key->aes.nrounds,
+				      encrypt, counter, assoc, assoclen, src, dst, len, taglen);
 
 	h = cwc_x86_hash_assoc(key, assoc, assoclen);
 	if (tag_first)

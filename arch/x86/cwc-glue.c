@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The synchronous cwc(aes) and cwcesp(cwc(aes)) drivers for x86-64. */
 #include <linux/module.h>
+#include <linux/slab.h>
 
 #include "../../crypto/cwc.h"
 #include "cwc-core.h"
@@ -13,34 +14,88 @@
 #define FPU_BYTES	4096U
 #define MAX_LINEAR	(16384U + 256)
 
-#define KEY_ALIGN	__alignof__(struct cwc_x86_key)
-/* No more than aligning takes: the largest tfm just fits 2 KiB, and twice that is slow. */
-#define KEY_SLACK	(KEY_ALIGN - CRYPTO_MINALIGN)
-
 struct cwc_x86_alg {
 	struct aead_alg aead;
 	enum cwc_isa isa;
 	bool registered;
 };
 
-static struct cwc_x86_key *cwc_x86_ctx(struct crypto_aead *tfm)
+/*
+ * With thousands of SAs, a packet waits for its key to come from memory, and the
+ * fewer pages the keys fill, the shorter the wait.  So the AVX-512 driver's tfm,
+ * under 1 KiB, holds only a copy of what Ethernet's packets need.  Its whole key is
+ * allocated apart.  The other drivers' tfms hold their whole key.
+ */
+struct cwc_tfm_ctx {
+	struct cwc_x86_key *key;
+	u8 salt[CWC_ESP_SALT_SIZE];
+	u8 isa, rounds;
+	u8 space[];
+};
+
+#define COPY_VECTORS	16
+#define COPY_MAX	((COPY_VECTORS * CWC_IFMA_LANES - 1) * CWC_PIECE_SIZE)
+
+struct cwc_key_copy {
+	u8 multipliers[offsetof(struct cwc_ifma_multipliers, rows[COPY_VECTORS - 1])];
+	u32 round_keys[AES_MAX_KEYLENGTH_U32];
+};
+
+#define KEY_ALIGN	__alignof__(struct cwc_x86_key)
+#define COPY_ALIGN	32
+#define CTX_SIZE(isa)								\
+	(sizeof(struct cwc_tfm_ctx) +						\
+	 ((isa) == CWC_VAES_AVX512 ? sizeof(struct cwc_key_copy) + COPY_ALIGN :	\
+				     CWC_X86_KEY_SIZE(isa) + KEY_ALIGN))
+
+static struct cwc_key_copy *cwc_key_copy(struct cwc_tfm_ctx *ctx)
 {
-	return PTR_ALIGN(crypto_aead_ctx(tfm), KEY_ALIGN);
+	return PTR_ALIGN((void *)ctx->space, COPY_ALIGN);
+}
+
+static int cwc_aes_init_tfm(struct crypto_aead *tfm)
+{
+	struct cwc_tfm_ctx *ctx = crypto_aead_ctx(tfm);
+
+	ctx->isa = container_of(crypto_aead_alg(tfm), struct cwc_x86_alg, aead)->isa;
+	/* kmalloc() aligns a power of two to its size. */
+	if (ctx->isa == CWC_VAES_AVX512)
+		ctx->key = kzalloc(roundup_pow_of_two(sizeof(*ctx->key)), GFP_KERNEL);
+	else
+		ctx->key = PTR_ALIGN((void *)ctx->space, KEY_ALIGN);
+	return ctx->key ? 0 : -ENOMEM;
+}
+
+static void cwc_aes_exit_tfm(struct crypto_aead *tfm)
+{
+	struct cwc_tfm_ctx *ctx = crypto_aead_ctx(tfm);
+
+	if (ctx->isa == CWC_VAES_AVX512)
+		kfree_sensitive(ctx->key);
 }
 
 static int cwc_aes_setkey(struct crypto_aead *tfm, const u8 *key, unsigned int keylen)
 {
-	struct cwc_x86_alg *alg = container_of(crypto_aead_alg(tfm), struct cwc_x86_alg, aead);
+	struct cwc_tfm_ctx *ctx = crypto_aead_ctx(tfm);
+	struct cwc_key_copy *copy = cwc_key_copy(ctx);
+	int err = cwc_x86_setkey(ctx->key, ctx->isa, key, keylen);
 
-	return cwc_x86_setkey(cwc_x86_ctx(tfm), alg->isa, key, keylen);
+	if (err || ctx->isa != CWC_VAES_AVX512)
+		return err;
+	memcpy(copy->multipliers, &ctx->key->ifma.multipliers, sizeof(copy->multipliers));
+	memcpy(copy->round_keys, ctx->key->aes.k.rndkeys, sizeof(copy->round_keys));
+	ctx->rounds = ctx->key->aes.nrounds;
+	return 0;
 }
 
 static int cwcesp_aes_setkey(struct crypto_aead *tfm, const u8 *key, unsigned int keylen)
 {
+	struct cwc_tfm_ctx *ctx = crypto_aead_ctx(tfm);
+
 	if (keylen < CWC_ESP_SALT_SIZE)
 		return -EINVAL;
 	keylen -= CWC_ESP_SALT_SIZE;
-	memcpy(cwc_x86_ctx(tfm)->salt, key + keylen, CWC_ESP_SALT_SIZE);
+	memcpy(ctx->salt, key + keylen, CWC_ESP_SALT_SIZE);
 	return cwc_aes_setkey(tfm, key, keylen);
 }
 
@@ -158,9 +213,9 @@ static void cwc_erase_text(const struct cwc_message *msg)
 	}
 }
 
-static noinline int cwc_walk_crypt(struct aead_request *req, bool encrypt, const u8 *esp_salt)
+static noinline int cwc_walk_crypt(struct aead_request *req, const struct cwc_x86_key *key,
+				   bool encrypt, const u8 *esp_salt)
 {
-	const struct cwc_x86_key *key = cwc_x86_ctx(crypto_aead_reqtfm(req));
 	struct cwc_walk_ctx ctx = { .key = key, .encrypt = encrypt, .simd = crypto_simd_usable() };
 	struct cwc_message msg;
 	u8 tag[CWC_BLOCK_SIZE];
@@ -198,12 +253,14 @@ static noinline int cwc_walk_crypt(struct aead_request *req, bool encrypt, const
 /* A packet that lies in one piece takes one FPU section, and no walk. */
 static __always_inline int cwc_aes_crypt(struct aead_request *req, bool encrypt, bool esp)
 {
-	const struct cwc_x86_key *key = cwc_x86_ctx(crypto_aead_reqtfm(req));
-	const u8 *esp_salt = esp ? key->salt : NULL;
+	struct cwc_tfm_ctx *ctx = crypto_aead_ctx(crypto_aead_reqtfm(req));
+	const struct cwc_key_copy *copy = cwc_key_copy(ctx);
+	const u8 *esp_salt = esp ? ctx->salt : NULL;
 	struct cwc_message msg;
 	bool authentic;
-	const u8 *src;
+	const u8 *assoc;
 	u32 end;
+	u8 *dst;
 	int err;
 
 	err = cwc_parse(&msg, req, encrypt, esp_salt);
@@ -213,12 +270,18 @@ static __always_inline int cwc_aes_crypt(struct aead_request *req, bool encrypt,
 	if (unlikely(!msg.len || end > MAX_LINEAR ||
 		     msg.src->length < end + (encrypt ? 0 : msg.taglen) ||
 		     msg.dst->length < end + (encrypt ? msg.taglen : 0) || !crypto_simd_usable()))
-		return cwc_walk_crypt(req, encrypt, esp_salt);
+		return cwc_walk_crypt(req, ctx->key, encrypt, esp_salt);
 
-	src = sg_virt(msg.src);
+	assoc = sg_virt(msg.src);
+	dst = sg_virt(msg.dst) + msg.offset;
 	kernel_fpu_begin();
-	authentic = cwc_x86_crypt(key, encrypt, msg.counter, src, msg.assoclen, src + msg.offset,
-				  sg_virt(msg.dst) + msg.offset, msg.len, msg.taglen);
+	if (ctx->isa == CWC_VAES_AVX512 && cwc_is_esp_assoc(msg.assoclen) && msg.len <= COPY_MAX)
+		authentic = cwc_x86_packet((const void *)copy->multipliers, copy->round_keys,
+					   ctx->rounds, encrypt, msg.counter, assoc, msg.assoclen,
+					   assoc + msg.offset, dst, msg.len, msg.taglen);
+	else
+		authentic = cwc_x86_crypt(ctx->key, encrypt, msg.counter, assoc, msg.assoclen,
+					  assoc + msg.offset, dst, msg.len, msg.taglen);
 	kernel_fpu_end();
 	return authentic ? 0 : -EBADMSG;
 }
@@ -246,6 +309,8 @@ static int cwcesp_aes_decrypt(struct aead_request *req)
 #define CWC_ALG(mode, name, driver, iv_size, _isa) {					\
 	.isa = (_isa),									\
 	.aead = {									\
+		.init = cwc_aes_init_tfm,						\
+		.exit = cwc_aes_exit_tfm,						\
 		.setkey = mode##_aes_setkey,						\
 		.setauthsize = mode##_setauthsize,					\
 		.encrypt = mode##_aes_encrypt,						\
@@ -258,7 +323,7 @@ static int cwcesp_aes_decrypt(struct aead_request *req)
 			.cra_driver_name = driver,					\
 			.cra_priority = CWC_TEMPLATE_MAX_PRIORITY + 1 + 100 * (_isa),	\
 			.cra_blocksize = 1,						\
-			.cra_ctxsize = CWC_X86_KEY_SIZE(_isa) + KEY_SLACK,		\
+			.cra_ctxsize = CTX_SIZE(_isa),					\
 			.cra_module = THIS_MODULE,					\
 		},									\
 	},										\

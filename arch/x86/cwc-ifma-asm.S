@@ -8,8 +8,8 @@
 
 #include "p127-asm.S"
 
-// struct cwc_ifma_table
-.set	LANES,	256
+// struct cwc_ifma_multipliers, at TABLE
+.set	LANES,	0
 .set	ROWS,	LANES + 3 * 64
 .set	ROW,	32
 .set	VECTORS, 32			// in a stride

@@ -36,20 +36,21 @@ static struct p127 row_multiplier(const u64 row[4])
 
 void cwc_ifma_fill(struct cwc_ifma_table *table)
 {
+	struct cwc_ifma_multipliers *m = &table->multipliers;
 	int i;
 
 	for (i = 0; i < CWC_IFMA_LANES; i++) {
 		struct p127 power = table->powers[CWC_IFMA_LANES - 1 - (i / 2 + i % 2 * 4)];
 
-		table->lanes[0][i] = p127_limb(power, 0, 48);
-		table->lanes[1][i] = p127_limb(power, 1, 48);
-		table->lanes[2][i] = p127_limb(power, 2, 48);
+		m->lanes[0][i] = p127_limb(power, 0, 48);
+		m->lanes[1][i] = p127_limb(power, 1, 48);
+		m->lanes[2][i] = p127_limb(power, 2, 48);
 	}
-	cwc_ifma_set_row(table->rows[0], table->powers[CWC_IFMA_LANES - 1]);
-	for (i = 1; i < ARRAY_SIZE(table->rows); i++)
-		cwc_ifma_set_row(table->rows[i],
-				 p127_reduce(p127_mul(row_multiplier(table->rows[i / 2]),
-						      row_multiplier(table->rows[(i - 1) / 2]))));
+	cwc_ifma_set_row(m->rows[0], table->powers[CWC_IFMA_LANES - 1]);
+	for (i = 1; i < ARRAY_SIZE(m->rows); i++)
+		cwc_ifma_set_row(m->rows[i],
+				 p127_reduce(p127_mul(row_multiplier(m->rows[i / 2]),
+						      row_multiplier(m->rows[(i - 1) / 2]))));
 }
 
 /* Returns Kh^@n, reduced, for @n from 1 to the pieces in a stride. */
@@ -60,7 +61,7 @@ static struct p127 key_power(const struct cwc_ifma_table *table, unsigned int n)
 	if (n <= P127_STRIDE)
 		return table->powers[n - 1];
 	return p127_reduce(p127_mul(table->powers[(n - 1) % CWC_IFMA_LANES],
-				    row_multiplier(table->rows[vectors - 1])));
+				    row_multiplier(table->multipliers.rows[vectors - 1])));
 }
 
 /* Returns @h * @r + @sums, for a reduced @r, and wipes @sums. */
@@ -82,7 +83,7 @@ struct p127 cwc_hash_avx512(const struct cwc_ifma_table *table, const u8 *data, 
 		struct p127 power = key_power(table, DIV_ROUND_UP(n, CWC_PIECE_SIZE));
 		struct cwc_ifma_sums sums;
 
-		cwc_dot_avx512(table, data, n, &sums);
+		cwc_dot_avx512(&table->multipliers, data, n, &sums);
 		h = fold(h, power, &sums);
 		data += n;
 		len -= n;
@@ -99,7 +100,7 @@ struct p127 cwc_stitched_vaes_avx512(const struct cwc_ifma_table *table, const u
 
 	for (; len; len -= n) {
 		strides = min_t(size_t, len / CWC_IFMA_STRIDE, BATCH);
-		cwc_stitched_avx512(table, data, strides, job, sums);
+		cwc_stitched_avx512(&table->multipliers, data, strides, job, sums);
 		for (i = 0; i < strides; i++)
 			h = fold(h, power, &sums[i]);
 		n = strides * CWC_IFMA_STRIDE;

@@ -36,10 +36,14 @@
 #define CWC_IFMA_LIMB_MASK	(BIT_ULL(48) - 1)
 
 /* The assembly knows these layouts. */
-struct cwc_ifma_table {
-	struct p127 powers[P127_STRIDE];
+struct cwc_ifma_multipliers {
 	u64 lanes[3][CWC_IFMA_LANES];		/* the limbs of each lane's power */
 	u64 rows[CWC_IFMA_VECTORS - 1][4];	/* for Kh^8, Kh^16 and so on */
+};
+
+struct cwc_ifma_table {
+	struct p127 powers[P127_STRIDE];
+	struct cwc_ifma_multipliers multipliers;
 };
 
 /* A hash as four words below 2^58, named for their weights. */
@@ -59,17 +63,17 @@ struct cwc_packet {
 
 #define CWC_PACKET_MAX		(CWC_IFMA_STRIDE - CWC_PIECE_SIZE)
 
-#define CWC_PACKET_ARGS const u32 *round_keys, const struct cwc_packet *packet, const u8 *src, u8 *dst
-asmlinkage void cwc_seal_avx512(const struct cwc_ifma_table *table, CWC_PACKET_ARGS);
-asmlinkage bool cwc_open_avx512(const struct cwc_ifma_table *table, CWC_PACKET_ARGS);
-
 struct cwc_ctr_job;
 
-asmlinkage void cwc_dot_avx512(const struct cwc_ifma_table *table, const u8 *data, size_t len,
+asmlinkage void cwc_dot_avx512(const struct cwc_ifma_multipliers *m, const u8 *data, size_t len,
 			       struct cwc_ifma_sums *sums);
-asmlinkage void cwc_stitched_avx512(const struct cwc_ifma_table *table, const u8 *data,
+asmlinkage void cwc_stitched_avx512(const struct cwc_ifma_multipliers *m, const u8 *data,
 				    size_t strides, const struct cwc_ctr_job *job,
 				    struct cwc_ifma_sums *sums);
+asmlinkage void cwc_seal_avx512(const struct cwc_ifma_multipliers *m, const u32 *round_keys,
+				const struct cwc_packet *packet, const u8 *src, u8 *dst);
+asmlinkage bool cwc_open_avx512(const struct cwc_ifma_multipliers *m, const u32 *round_keys,
+				const struct cwc_packet *packet, const u8 *src, u8 *dst);
 
 /* Each takes reduced multipliers. */
 void cwc_ifma_set_row(u64 row[4], struct p127 k);

@@ -128,7 +128,11 @@ int __init cwc_selftest_driver(struct aead_alg *alg)
 		return -ENOMEM;
 	tfm->base.__crt_alg = &alg->base;
 	tfm->authsize = alg->maxauthsize;
-	err = test_tfm(tfm, true);
+	err = alg->init(tfm);
+	if (!err) {
+		err = test_tfm(tfm, true);
+		alg->exit(tfm);
+	}
 	kfree(tfm);
 	return err;
 }
