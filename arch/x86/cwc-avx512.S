@@ -37,8 +37,7 @@ SYM_FUNC_START(cwc_ctr_vaes_avx512)
 	jz	.Lempty
 	mov	(JOB), BLOCK
 	_load_keys
-	_whitened_nonce W3
-	_groups_enter W3
+	_groups_enter
 	_ctr
 	vzeroupper
 .Lempty:
@@ -54,6 +53,7 @@ SYM_FUNC_START(cwc_dot_avx512)
 	.set	ENTRY,	%r8
 	.set	SKIP,	%r9
 	_hash	prefix=0
+	_total
 	vmovdqu	%ymm0, (%rcx)
 	vzeroupper
 	RET
@@ -77,18 +77,13 @@ SYM_FUNC_END(cwc_dot_avx512)
 	_group_xor SRC, DST
 .endm
 
-.macro	_vector
-	_limbs	(DATA), 48(DATA)
-	_dot
-.endm
-
 // void cwc_stitched_avx512(const struct cwc_ifma_multipliers *m, const u8 *data,
 //			    size_t strides, const struct cwc_ctr_job *job,
 //			    struct cwc_ifma_sums sums[strides]);
 //
 // Hashes one or more strides, each by itself, while it encrypts as many bytes for the
 // job.  The hash reads a byte before counter mode stores the one at the same offset, and
-// at most 576 bytes before.  So data may be the job's src, or lag its dst by that much.
+// at most 672 bytes before.  So data may be the job's src, or lag its dst by that much.
 SYM_FUNC_START(cwc_stitched_avx512)
 	.set	STRIDES, %rdx
 	.set	JOB,	%rcx
@@ -108,8 +103,7 @@ SYM_FUNC_START(cwc_stitched_avx512)
 	mov	JOB_DST(JOB), DST
 	mov	(JOB), BLOCK
 	_load_keys
-	_whitened_nonce W3
-	_groups_enter W3
+	_groups_enter
 	_hash_enter
 	mov	$(1 << 48) - 1, %rax
 	kmovq	%rax, %k4
@@ -117,16 +111,19 @@ SYM_FUNC_START(cwc_stitched_avx512)
 	// A stride is twelve groups.
 .Lstride:
 	_clear_sums
-	lea	(VECTORS-1)*ROW(TABLE), ENTRY
+	lea	(VECTORS-2)*ROW(TABLE), ENTRY
+	_limbs	(DATA), Y0
+	_limbs	48(DATA), Y
+	_gather
 .Lgroup:
-	_stitched_group a, _vector, _vector, _vector
-	lea	ROW(TABLE), %rax
-	cmp	%rax, ENTRY
+	_stitched_group a, _dot, _dot, _dot
+	cmp	TABLE, ENTRY
 	jne	.Lgroup
-	_stitched_group b, _vector, _last_limbs, _combine
+	_stitched_group b, "_dot last=1", , _combine
 	_stitched_group c, _carry, _weigh, _total
 	vmovdqu	%ymm0, (SUMS)
 	add	$32, SUMS
+	add	$VECTOR, DATA
 	dec	STRIDES
 	jnz	.Lstride
 
@@ -156,7 +153,6 @@ SYM_FUNC_END(cwc_stitched_avx512)
 .set	ENTRY,	%r12
 .set	SKIP,	%r13
 
-// Leaves the whitened nonce in W3.
 .macro	_packet_enter
 	// With many keys, the lines of this one that 1,500 bytes need then arrive together.
 .irp line, 1,2,3
@@ -171,7 +167,7 @@ SYM_FUNC_END(cwc_stitched_avx512)
 	mov	PACKET_ROUNDS(JOB), ROUNDS
 	mov	$1, BLOCK
 	_load_keys
-	_whitened_nonce W3
+	_groups_enter
 .endm
 
 .macro	_packet_leave
@@ -222,21 +218,23 @@ SYM_FUNC_END(cwc_stitched_avx512)
 	adc	\word, HIGH
 .endm
 
-// Hashes the packet at DATA, and sets %xmm0 to its tag and %k2 to the tag's bytes.
-// The whitened nonce must be in W3, which is %zmm15.
+// After _hash, sets %xmm0 to the tag and %k2 to its bytes.
 .macro	_tag
-	mov	PACKET_LEN(JOB), SIZE
-	_hash	prefix=1
+	_total
 	_reduce
-	// R and counter 0 go through AES together, in W0.
-	vpxor	(KEYS), %xmm0, %xmm12
-	vinserti128 $1, %xmm15, %ymm12, %ymm12
-	vbroadcasti128 16(KEYS), %ymm0
-	vaesenc	%ymm0, %ymm12, %ymm12
-	vaesenc	%ymm19, %ymm12, %ymm12	// KEY2
-	_rounds_from_3 1, 32
-	vextracti128 $1, %ymm12, %xmm0
-	vpxor	%xmm12, %xmm0, %xmm0
+	// R and counter 0 go through AES together.
+	vpbroadcastq (JOB), %xmm1
+	vpunpcklqdq 8(JOB){1to2}, %xmm1, %xmm1
+	vpshufb	.Lreverse(%rip), %xmm1, %xmm1
+	vinserti128 $1, %xmm1, %ymm0, %ymm0
+	vbroadcasti128 (KEYS), %ymm1
+	vpxor	%ymm1, %ymm0, %ymm0
+	vbroadcasti128 16(KEYS), %ymm1
+	vaesenc	%ymm1, %ymm0, %ymm0
+	vaesenc	%ymm19, %ymm0, %ymm0	// KEY2
+	_rounds_from_3 1, 32, 0
+	vextracti128 $1, %ymm0, %xmm1
+	vpxor	%xmm1, %xmm0, %xmm0
 	kmovw	PACKET_TAG_MASK(JOB), %k2
 .endm
 
@@ -246,12 +244,11 @@ SYM_FUNC_END(cwc_stitched_avx512)
 // Encrypts the packet, and appends its tag.
 SYM_FUNC_START(cwc_seal_avx512)
 	_packet_enter
-	_groups_enter W3
-	vmovdqa	%xmm15, %xmm1		// from W3
 	mov	DST, DATA
 	mov	PACKET_LEN(JOB), LEN
 	_ctr
-	vmovdqa	%xmm1, %xmm15
+	mov	PACKET_LEN(JOB), SIZE
+	_hash	prefix=1
 	_tag
 	vmovdqu8 %xmm0, (DST){%k2}
 	_packet_leave
@@ -264,6 +261,15 @@ SYM_FUNC_END(cwc_seal_avx512)
 SYM_FUNC_START(cwc_open_avx512)
 	_packet_enter
 	mov	SRC, DATA
+	mov	PACKET_LEN(JOB), SIZE
+	_hash	prefix=1
+	// The AES units would idle during the tag's chain, so a group's key stream costs
+	// a forgery little.
+	cmpq	$GROUP, PACKET_LEN(JOB)
+	jbe	.Ltag
+	_group_start
+	_rounds_from_3 4
+.Ltag:
 	_tag
 	mov	PACKET_LEN(JOB), LEN
 	vmovdqu8 (SRC,LEN), %xmm1{%k2}{z}
@@ -271,7 +277,11 @@ SYM_FUNC_START(cwc_open_avx512)
 	xor	%eax, %eax
 	kortestw %k2, %k2
 	jnz	.Lleave
-	_groups_enter W3
+	cmp	$GROUP, LEN
+	jbe	.Lrest
+	_group_xor SRC, DST
+	sub	$GROUP, LEN
+.Lrest:
 	_ctr
 	mov	$1, %eax
 .Lleave:

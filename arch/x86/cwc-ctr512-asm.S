@@ -109,23 +109,27 @@
 	vaesenc	\key1, \dst, \dst
 .endm
 
-// Prepares for _group_start, from BLOCK on.  Clobbers %rax, W0 and W1.
-.macro	_groups_enter	nonce
+// Prepares for _group_start, from BLOCK on.  Clobbers %rax and W0 to W3.
+.macro	_groups_enter
 	mov	$0x1111, %eax
 	kmovw	%eax, FIRST_COLUMN
+	_whitened_nonce W3
 	_group_numbers LAST_BYTES
 	vbroadcasti32x4 16(KEYS), W1
-	_round1	LAST_BYTES, \nonce, W1, STATE
-	vpshufb	.Ldiagonal(%rip), \nonce, DIAGONAL
+	_round1	LAST_BYTES, W3, W1, STATE
+	vpshufb	.Ldiagonal(%rip), W3, DIAGONAL
 	vpslld	$24, LAST_BYTES, LAST_BYTES
 .endm
 
-// Takes the next group through rounds 1 and 2, in W0 to W3.  Clobbers %rax.  The
-// user places _wrapping_group with the same \name where control does not fall.
+// Takes the next group through rounds 1 and 2, in W0 to W3.  Clobbers %rax.  Unless the
+// counter cannot wrap, the user gives a \name, and places _wrapping_group with the same
+// one where control does not fall.
 .macro	_group_start	name
+.ifnb \name
 	lea	-1(BLOCK), %eax
 	add	$16, %al
 	jc	.Lwraps_\name
+.endif
 	vpxord	DIAGONAL, LAST_BYTES, W3
 	vpbroadcastd 16(KEYS), W0
 	vaesenc	W0, W3, W3
@@ -134,7 +138,9 @@
 	vpshufd	$(\i+1)%4, W3, STATE{FIRST_COLUMN}
 	vaesenc	KEY2, STATE, W\i
 .endr
+.ifnb \name
 .Lstarted_\name:
+.endif
 	vpaddd	.Lgroup_step(%rip){1to16}, LAST_BYTES, LAST_BYTES
 	add	$16, BLOCK
 .endm
@@ -157,12 +163,13 @@
 	jmp	.Lstarted_\name
 .endm
 
-// One round on the first \n vectors, or on their first \vl bytes.
-.macro	_round_back	back, n=4, vl=64
+// One round on \n vectors, W0 and up unless \first gives another register's number, or
+// on their first \vl bytes.
+.macro	_round_back	back, n=4, vl=64, first=12
 	_name_vector ROUND_KEY, \vl, (31-\back)
 	.set	vector, 0
 .rept \n
-	_name_vector BLOCKS, \vl, (12+vector)
+	_name_vector BLOCKS, \vl, (\first+vector)
 .if \back
 	vaesenc	ROUND_KEY, BLOCKS, BLOCKS
 .else
@@ -172,10 +179,10 @@
 .endr
 .endm
 
-.macro	_rounds_from_3	n, vl=64
-	_longer_keys _round_back, \n, \vl
+.macro	_rounds_from_3	n, vl=64, first=12
+	_longer_keys _round_back, \n, \vl, \first
 .irp back, 7,6,5,4,3,2,1,0
-	_round_back \back, \n, \vl
+	_round_back \back, \n, \vl, \first
 .endr
 .endm
 

@@ -56,21 +56,17 @@
 .endr
 .endm
 
-// Sets Y0 and Y1 to the limbs of the four pieces that begin \first and the four that
-// begin \second.  The lanes have pieces 0, 4, 1, 5, 2, 6, 3 and 7.  VPERMT2B would need
-// two instructions, but on Zen 4 their third operands hold up the multiplications.
-.macro	_limbs	first, second
-	vpermb	\first, LIMBS, Y{LIMB_BYTES}{z}
-	vpermb	\second, LIMBS, Y1{LIMB_BYTES}{z}
-	vpunpcklqdq Y1, Y, Y0
-	vpunpckhqdq Y1, Y, Y1
+// Splits the four pieces that begin \src into limbs.
+.macro	_limbs	src, dst
+	vpermb	\src, LIMBS, \dst{LIMB_BYTES}{z}
 .endm
 
-// The same for a stride's last vector, which %k4 cuts short.
-.macro	_last_limbs
-	vmovdqu8 48(DATA), Y1{%k4}{z}
-	_limbs	(DATA), Y1
-	add	$VECTOR, DATA
+// Given the limbs of four pieces in Y0 and of the next four in Y, sets Y0 and Y1 to the low
+// and the high limbs of pieces 0, 4, 1, 5, 2, 6, 3 and 7.  Two VPERMT2B could do both steps,
+// but on Zen 4 their third operands hold up the multiplications.
+.macro	_gather
+	vpunpckhqdq Y, Y0, Y1
+	vpunpcklqdq Y, Y0, Y0
 .endm
 
 .macro	_product	x, y, lo, hi
@@ -78,17 +74,26 @@
 	vpmadd52huq \x, \y, \hi
 .endm
 
-// Steps ENTRY and DATA, and adds the four products of Y0 and Y1 with the row.  Each is
-// below 2^102, so a stride's sums stay below 2^57, and their high halves below 2^55.
-.macro	_dot
-	sub	$ROW, ENTRY
+// Adds the four products of Y0 and Y1 with the row at ENTRY, and meanwhile steps to the
+// next vector.  If that is the \last, %k4 cuts it short.  Each product is below 2^102, so
+// a stride's sums stay below 2^57, and those of the high halves below 2^55.
+.macro	_dot	last=0
 	add	$VECTOR, DATA
 	vpaddq	Y0, Y1, Y
 	_product ROWS(ENTRY){1to8}, Y1, V0, V1
 	vpaddq	Y0, Y, Y1
 	_product ROWS+24(ENTRY){1to8}, Y0, V6, V7
+	_limbs	(DATA), Y0
 	_product ROWS+8(ENTRY){1to8}, Y, V2, V3
+.if \last
+	vmovdqu8 48(DATA), Y{%k4}{z}
+	_limbs	Y, Y
+.else
+	_limbs	48(DATA), Y
+.endif
 	_product ROWS+16(ENTRY){1to8}, Y1, V4, V5
+	_gather
+	sub	$ROW, ENTRY
 .endm
 
 // Turns m0, m1 and m2 into the signed c0, c1 and c2, which grow by under 3 bits.
@@ -163,9 +168,9 @@
 	_add_lanes 0x08, 0x0d, V0, V0, Y
 .endm
 
-// Hashes the SIZE bytes at DATA into %ymm0.  With \prefix, the piece whose limbs are at
-// PREFIX_LOW and PREFIX_HIGH comes first.  That must make from one piece to a stride.
-// Clobbers DATA, SIZE, ENTRY, SKIP and %rax, of which the user names the middle three.
+// Hashes the SIZE bytes at DATA, as far as _weigh.  With \prefix, the piece whose limbs are
+// at PREFIX_LOW(JOB) and PREFIX_HIGH(JOB) comes first.  That must make from one piece to a
+// stride.  Clobbers DATA, %rax, and SIZE, ENTRY and SKIP, which the user names.
 .macro	_hash	prefix
 	_hash_enter
 	// The last piece ends the last vector, and zeros before the first change nothing.
@@ -192,13 +197,15 @@
 	cmovb	%rax, SIZE
 	shlx	SIZE, .Lminus1(%rip), %rax
 	kmovq	%rax, %k3
-	test	ENTRY, ENTRY
+	test	ENTRY, ENTRY		// for two jumps
 	jnz	.Lfirst\@
 	kandq	%k4, %k3, %k3
 .Lfirst\@:
-	vmovdqu8 (DATA), Y{%k2}{z}
-	vmovdqu8 48(DATA), Y1{%k3}{z}
-	_limbs	Y, Y1
+	vmovdqu8 (DATA), Y0{%k2}{z}
+	vmovdqu8 48(DATA), Y{%k3}{z}
+	_limbs	Y0, Y0
+	_limbs	Y, Y
+	_gather
 .if \prefix
 	lea	.Llane_before(%rip), %rax
 	kmovw	(%rax,SKIP,2), %k2
@@ -209,21 +216,19 @@
 	jz	.Lweigh\@
 
 	_clear_sums
-	lea	(TABLE,ENTRY,ROW/8), ENTRY
-	jmp	.Ldot\@
+	lea	-ROW(TABLE,ENTRY,ROW/8), ENTRY
+	cmp	TABLE, ENTRY
+	je	.Llast\@
 .Lvector\@:
-	_limbs	(DATA), 48(DATA)
-.Ldot\@:
 	_dot
 	cmp	TABLE, ENTRY
 	jne	.Lvector\@
-
-	_last_limbs
+.Llast\@:
+	_dot	last=1
 	_combine
 	_carry
 .Lweigh\@:
 	_weigh
-	_total
 .endm
 
 #endif /* _X86_CWC_IFMA_ASM_S */
