@@ -112,8 +112,8 @@ SYM_FUNC_START(cwc_stitched_avx512)
 .Lstride:
 	_clear_sums
 	lea	(VECTORS-2)*ROW(TABLE), ENTRY
-	_limbs	(DATA), Y0
-	_limbs	48(DATA), Y
+	_limbs	(DATA), Y
+	_limbs	48(DATA), Y0
 	_gather
 .Lgroup:
 	_stitched_group a, _dot, _dot, _dot

@@ -61,12 +61,12 @@
 	vpermb	\src, LIMBS, \dst{LIMB_BYTES}{z}
 .endm
 
-// Given the limbs of four pieces in Y0 and of the next four in Y, sets Y0 and Y1 to the low
+// Given the limbs of four pieces in Y and of the next four in Y0, sets Y0 and Y1 to the low
 // and the high limbs of pieces 0, 4, 1, 5, 2, 6, 3 and 7.  Two VPERMT2B could do both steps,
 // but on Zen 4 their third operands hold up the multiplications.
 .macro	_gather
-	vpunpckhqdq Y, Y0, Y1
-	vpunpcklqdq Y, Y0, Y0
+	vpunpckhqdq Y0, Y, Y1
+	vpunpcklqdq Y0, Y, Y0
 .endm
 
 .macro	_product	x, y, lo, hi
@@ -79,17 +79,17 @@
 // a stride's sums stay below 2^57, and those of the high halves below 2^55.
 .macro	_dot	last=0
 	add	$VECTOR, DATA
-	vpaddq	Y0, Y1, Y
+	_limbs	(DATA), Y
 	_product ROWS(ENTRY){1to8}, Y1, V0, V1
-	vpaddq	Y0, Y, Y1
+	vpaddq	Y0, Y1, Y1
 	_product ROWS+24(ENTRY){1to8}, Y0, V6, V7
-	_limbs	(DATA), Y0
-	_product ROWS+8(ENTRY){1to8}, Y, V2, V3
+	_product ROWS+8(ENTRY){1to8}, Y1, V2, V3
+	vpaddq	Y0, Y1, Y1
 .if \last
-	vmovdqu8 48(DATA), Y{%k4}{z}
-	_limbs	Y, Y
+	vmovdqu8 48(DATA), Y0{%k4}{z}
+	_limbs	Y0, Y0
 .else
-	_limbs	48(DATA), Y
+	_limbs	48(DATA), Y0
 .endif
 	_product ROWS+16(ENTRY){1to8}, Y1, V4, V5
 	_gather
@@ -201,10 +201,10 @@
 	jnz	.Lfirst\@
 	kandq	%k4, %k3, %k3
 .Lfirst\@:
-	vmovdqu8 (DATA), Y0{%k2}{z}
-	vmovdqu8 48(DATA), Y{%k3}{z}
-	_limbs	Y0, Y0
+	vmovdqu8 (DATA), Y{%k2}{z}
+	vmovdqu8 48(DATA), Y0{%k3}{z}
 	_limbs	Y, Y
+	_limbs	Y0, Y0
 	_gather
 .if \prefix
 	lea	.Llane_before(%rip), %rax
