@@ -1,17 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The synchronous cwc(aes) and cwcesp(cwc(aes)) drivers for x86-64. */
 #include <linux/module.h>
+#include <linux/percpu.h>
 #include <linux/slab.h>
 
 #include "../../crypto/cwc.h"
 #include "cwc-core.h"
+#include "cwc-walk.h"
 #include "features.h"
 
-/*
- * Preemption is off for a few microseconds at most: for FPU_BYTES of a walk, or
- * for a whole request in one piece, up to a jumbo frame or a TLS record.
- */
-#define FPU_BYTES	4096U
+/* Preemption is off for a few microseconds at most: up to a jumbo frame or a TLS record. */
 #define MAX_LINEAR	(16384U + 256)
 
 struct cwc_x86_alg {
@@ -99,191 +97,97 @@ static int cwcesp_aes_setkey(struct crypto_aead *tfm, const u8 *key, unsigned in
 	return cwc_aes_setkey(tfm, key, keylen);
 }
 
-/* A request on any scatterlist.  Without @simd, the kernel's AES and the C hash do the work. */
-struct cwc_walk_ctx {
-	const struct cwc_x86_key *key;
-	bool encrypt, simd;
-	unsigned int fpu_bytes;		/* since kernel_fpu_begin() */
-	struct cwc_counter counter;	/* the last one used */
-	struct p127 hash;
-};
-
-static void cwc_walk_yield(struct cwc_walk_ctx *ctx, unsigned int next_bytes)
+/* Runs a request whose associated data, at @assoc, and text are contiguous. */
+static __always_inline int cwc_linear_crypt(struct cwc_tfm_ctx *ctx, bool encrypt,
+					    const struct cwc_message *msg, const u8 *assoc, u8 *dst)
 {
-	ctx->fpu_bytes += next_bytes;
-	if (ctx->fpu_bytes > FPU_BYTES) {
-		kernel_fpu_end();
-		kernel_fpu_begin();
-		ctx->fpu_bytes = next_bytes;
-	}
+	const struct cwc_key_copy *copy = cwc_key_copy(ctx);
+	const u8 *src = assoc + msg->offset;
+	bool authentic;
+
+	kernel_fpu_begin();
+	if (ctx->isa == CWC_VAES_AVX512 && cwc_is_esp_assoc(msg->assoclen) && msg->len <= COPY_MAX)
+		authentic = cwc_x86_packet((const void *)copy->multipliers, copy->round_keys,
+					   ctx->rounds, encrypt, msg->counter, assoc, msg->assoclen,
+					   src, dst, msg->len, msg->taglen);
+	else
+		authentic = cwc_x86_crypt(ctx->key, encrypt, msg->counter, assoc, msg->assoclen,
+					  src, dst, msg->len, msg->taglen);
+	kernel_fpu_end();
+	return authentic ? 0 : -EBADMSG;
 }
 
-static struct p127 cwc_walk_hash(void *data, const u8 *src, size_t len, struct p127 h)
+/*
+ * A walk pays for the end of a hash at each segment, and CWC's pieces and blocks
+ * seldom end where a segment does.  For a packet, two copies cost less.
+ */
+#define GATHER_MAX	2048U
+
+struct cwc_gather_buffer {
+	u8 data[GATHER_MAX + L1_CACHE_BYTES];
+	bool busy;	/* in the context that this one has interrupted */
+} ____cacheline_aligned;
+
+static struct cwc_gather_buffer __percpu *cwc_gather_buffers;
+
+/* Returns -EAGAIN, having done nothing, if this CPU's buffer is taken. */
+static noinline int cwc_gather_crypt(struct aead_request *req, bool encrypt, const u8 *esp_salt)
 {
-	struct cwc_walk_ctx *ctx = data;
-
-	if (!ctx->simd)
-		return cwc_hash_generic(ctx->key->powers, src, len, h);
-	cwc_walk_yield(ctx, len);
-	return cwc_x86_hash(ctx->key, src, len, h);
-}
-
-static void cwc_encrypt_block(const struct cwc_x86_key *key, u8 *out, u64 lo, u64 hi)
-{
-	cwc_put_block(out, lo, hi);
-	aes_encrypt(&key->aes, out, out);
-}
-
-/* Counter mode without the FPU, from block @counter. */
-static void cwc_ctr_generic(const struct cwc_x86_key *key, struct cwc_counter counter,
-			    const u8 *src, u8 *dst, unsigned int len)
-{
-	u8 stream[CWC_BLOCK_SIZE];
-	unsigned int i;
-
-	for (i = 0; i < len; i += sizeof(stream)) {
-		cwc_encrypt_block(key, stream, counter.lo++, counter.hi);
-		crypto_xor_cpy(dst + i, src + i, stream, min_t(u32, len - i, sizeof(stream)));
-	}
-	memzero_explicit(stream, sizeof(stream));
-}
-
-/* Takes the next @len bytes of the text: whole strides, unless they are the last. */
-static void cwc_walk_step(struct cwc_walk_ctx *ctx, const u8 *src, u8 *dst, unsigned int len)
-{
-	const struct cwc_x86_key *key = ctx->key;
-	struct cwc_counter counter = ctx->counter;
-
-	ctx->counter.lo += len / CWC_BLOCK_SIZE;
-	if (ctx->simd) {
-		cwc_walk_yield(ctx, len);
-		ctx->hash = cwc_x86_text(key, ctx->encrypt, counter, src, dst, len, ctx->hash);
-		return;
-	}
-	counter.lo++;
-	if (!ctx->encrypt)
-		ctx->hash = cwc_hash_generic(key->powers, src, len, ctx->hash);
-	cwc_ctr_generic(key, counter, src, dst, len);
-	if (ctx->encrypt)
-		ctx->hash = cwc_hash_generic(key->powers, dst, len, ctx->hash);
-}
-
-/* Unlike skcipher_walk, this never allocates.  What straddles segments is copied. */
-static void cwc_walk_text(struct cwc_walk_ctx *ctx, const struct cwc_message *msg)
-{
-	struct scatter_walk in, out;
-	u8 bounce[2 * CWC_STITCH_SIZE];
-	unsigned int n;
-	u32 len;
-
-	scatterwalk_start_at_pos(&in, msg->src, msg->offset);
-	scatterwalk_start_at_pos(&out, msg->dst, msg->offset);
-	for (len = msg->len; len; len -= n) {
-		n = scatterwalk_next(&in, min(len, FPU_BYTES));
-		n = scatterwalk_next(&out, n);
-		if (n < len)
-			n = rounddown(n, CWC_STITCH_SIZE);
-		if (n)
-			cwc_walk_step(ctx, in.addr, out.addr, n);
-		scatterwalk_done_dst(&out, n);
-		scatterwalk_done_src(&in, n);
-		if (n)
-			continue;
-
-		n = len <= sizeof(bounce) ? len : CWC_STITCH_SIZE;
-		memcpy_from_scatterwalk(bounce, &in, n);
-		cwc_walk_step(ctx, bounce, bounce, n);
-		memcpy_to_scatterwalk(&out, bounce, n);
-	}
-	if (!ctx->encrypt)
-		memzero_explicit(bounce, sizeof(bounce));
-}
-
-static void cwc_erase_text(const struct cwc_message *msg)
-{
-	struct scatter_walk out;
-	unsigned int n;
-	u32 len;
-
-	scatterwalk_start_at_pos(&out, msg->dst, msg->offset);
-	for (len = msg->len; len; len -= n) {
-		n = scatterwalk_next(&out, len);
-		memset(out.addr, 0, n);
-		scatterwalk_done_dst(&out, n);
-	}
-}
-
-static noinline int cwc_walk_crypt(struct aead_request *req, const struct cwc_x86_key *key,
-				   bool encrypt, const u8 *esp_salt)
-{
-	struct cwc_walk_ctx ctx = { .key = key, .encrypt = encrypt, .simd = crypto_simd_usable() };
+	struct cwc_gather_buffer *buffer;
 	struct cwc_message msg;
-	u8 tag[CWC_BLOCK_SIZE];
+	u8 *assoc, *text;
 	int err;
 
 	err = cwc_parse(&msg, req, encrypt, esp_salt);
 	if (err)
 		return err;
-	ctx.counter = msg.counter;
-	if (ctx.simd)
-		kernel_fpu_begin();
-
-	if (ctx.simd && esp_salt && msg.src->length >= msg.assoclen)
-		ctx.hash = cwc_x86_hash_assoc(key, sg_virt(msg.src), msg.assoclen);
-	else
-		ctx.hash = cwc_hash_sg(cwc_walk_hash, &ctx, msg.src, 0, msg.assoclen, ctx.hash);
-	if (msg.len)
-		cwc_walk_text(&ctx, &msg);
-	ctx.hash = cwc_hash_final(ctx.hash, msg.assoclen, msg.len);
-
-	if (ctx.simd) {
-		cwc_x86_tag(key, &msg.counter, ctx.hash, tag);
-		kernel_fpu_end();
-	} else {
-		cwc_encrypt_block(key, tag, ctx.hash.lo, ctx.hash.hi);
-		cwc_ctr_generic(key, msg.counter, tag, tag, sizeof(tag));
+	buffer = get_cpu_ptr(cwc_gather_buffers);
+	if (READ_ONCE(buffer->busy)) {
+		put_cpu_ptr(cwc_gather_buffers);
+		return -EAGAIN;
 	}
-	memzero_explicit(&ctx.hash, sizeof(ctx.hash));
-	err = cwc_finish_tag(&msg, encrypt, tag);
-	if (err && msg.len)
-		cwc_erase_text(&msg);
+	WRITE_ONCE(buffer->busy, true);
+	barrier();
+
+	text = buffer->data + round_up(msg.offset, L1_CACHE_BYTES);
+	assoc = text - msg.offset;
+	memcpy_from_sglist(assoc, msg.src, 0, msg.offset + req->cryptlen);
+	err = cwc_linear_crypt(crypto_aead_ctx(crypto_aead_reqtfm(req)), encrypt, &msg, assoc, text);
+	if (!err)
+		memcpy_to_sglist(msg.dst, msg.offset, text, msg.len + (encrypt ? msg.taglen : 0));
+	if (!encrypt)
+		memzero_explicit(text, msg.len);
+
+	barrier();
+	WRITE_ONCE(buffer->busy, false);
+	put_cpu_ptr(cwc_gather_buffers);
 	return err;
 }
 
-/* A packet that lies in one piece takes one FPU section, and no walk. */
 static __always_inline int cwc_aes_crypt(struct aead_request *req, bool encrypt, bool esp)
 {
 	struct cwc_tfm_ctx *ctx = crypto_aead_ctx(crypto_aead_reqtfm(req));
-	const struct cwc_key_copy *copy = cwc_key_copy(ctx);
 	const u8 *esp_salt = esp ? ctx->salt : NULL;
 	struct cwc_message msg;
-	bool authentic;
-	const u8 *assoc;
 	u32 end;
-	u8 *dst;
 	int err;
 
 	err = cwc_parse(&msg, req, encrypt, esp_salt);
 	if (err)
 		return err;
 	end = msg.offset + msg.len;
-	if (unlikely(!msg.len || end > MAX_LINEAR ||
-		     msg.src->length < end + (encrypt ? 0 : msg.taglen) ||
-		     msg.dst->length < end + (encrypt ? msg.taglen : 0) || !crypto_simd_usable()))
-		return cwc_walk_crypt(req, ctx->key, encrypt, esp_salt);
-
-	assoc = sg_virt(msg.src);
-	dst = sg_virt(msg.dst) + msg.offset;
-	kernel_fpu_begin();
-	if (ctx->isa == CWC_VAES_AVX512 && cwc_is_esp_assoc(msg.assoclen) && msg.len <= COPY_MAX)
-		authentic = cwc_x86_packet((const void *)copy->multipliers, copy->round_keys,
-					   ctx->rounds, encrypt, msg.counter, assoc, msg.assoclen,
-					   assoc + msg.offset, dst, msg.len, msg.taglen);
-	else
-		authentic = cwc_x86_crypt(ctx->key, encrypt, msg.counter, assoc, msg.assoclen,
-					  assoc + msg.offset, dst, msg.len, msg.taglen);
-	kernel_fpu_end();
-	return authentic ? 0 : -EBADMSG;
+	if (likely(msg.len && end <= MAX_LINEAR && crypto_simd_usable())) {
+		if (likely(msg.src->length >= end + (encrypt ? 0 : msg.taglen) &&
+			   msg.dst->length >= end + (encrypt ? msg.taglen : 0)))
+			return cwc_linear_crypt(ctx, encrypt, &msg, sg_virt(msg.src),
+						sg_virt(msg.dst) + msg.offset);
+		if (end + msg.taglen <= GATHER_MAX) {
+			err = cwc_gather_crypt(req, encrypt, esp_salt);
+			if (err != -EAGAIN)
+				return err;
+		}
+	}
+	return cwc_walk_crypt(req, ctx->key, encrypt, esp_salt);
 }
 
 static int cwc_aes_encrypt(struct aead_request *req)
@@ -367,6 +271,10 @@ int __init cwc_arch_register(void)
 	struct cwc_x86_alg *alg;
 	int err;
 
+	cwc_gather_buffers = alloc_percpu(struct cwc_gather_buffer);
+	if (!cwc_gather_buffers)
+		return -ENOMEM;
+
 	for (alg = cwc_x86_algs; alg < cwc_x86_algs + ARRAY_SIZE(cwc_x86_algs); alg++) {
 		if (!cwc_isa_usable(alg->isa))
 			continue;
@@ -394,6 +302,7 @@ void cwc_arch_unregister(void)
 		if (alg->registered)
 			crypto_unregister_aead(&alg->aead);
 	}
+	free_percpu(cwc_gather_buffers);
 }
 
 /* Without these, the first request would load the module but instantiate the template. */

@@ -14,7 +14,7 @@ CFLAGS = -O2 -g -Wall -Werror -fno-strict-aliasing -fno-tree-vectorize $(EXTRA_C
 
 cores := $(wildcard lib/*.c)
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
-cores += $(filter-out %-asm.S %-glue.c %.mod.c,$(wildcard arch/x86/*.[cS]))
+cores += $(filter-out %-asm.S %-glue.c %-walk.c %.mod.c,$(wildcard arch/x86/*.[cS]))
 endif
 objects := $(cores:%=$(O)/%.o)
 
