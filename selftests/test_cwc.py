@@ -3,6 +3,7 @@
 
 import errno
 import functools
+import itertools
 import random
 from dataclasses import replace
 from fractions import Fraction
@@ -119,7 +120,9 @@ def test_random_lengths(guest, driver):
     most = 20 if guest.kernel == "uml" else 15
     sizes = [int(2 ** rng.uniform(11, most)) for _ in range(12)]
     requests = [plain(driver, n, rng.choice(KEY_SIZES), rng.randrange(n)) for n in sizes]
-    requests += [esp(driver, n) for n in (9000, 16384, 16624, 16626)]  # around one FPU section
+    # Around the longest packet of the AVX-512 core, its shortest stitch, and one FPU section.
+    edges = (3059, 3060, 3061, 3839, 3840, 9000, 16384, 16624, 16626)
+    requests += [esp(driver, n, KEY_SIZES[n % 3]) for n in edges]
     check(guest, [*requests, plain(driver, 2**20, checksum=True)])
 
 
@@ -136,7 +139,7 @@ def test_empty_message_or_associated_data(guest, driver):
 
 def test_all_ones_into_the_hash(guest, driver):
     requests = []
-    for size in (191, 192, 768, 769, 4000, 8191):
+    for size in (191, 192, 768, 769, 3072, 4000, 8191):
         request = plain(driver, size, KEY_SIZES[size % 3])
         stream = Cwc(request.key, cipher_of(driver)).stream(request.iv, 1, size)
         requests.append(replace(request, data=xor(b"\xff" * size, stream), assoc=b"\xff" * size))
@@ -144,9 +147,9 @@ def test_all_ones_into_the_hash(guest, driver):
     check(guest, requests)
 
 
-def assoc_hashing_to(hash_key, result):
-    """Find two pieces (a, b) with a K^2 + b K + lengths = result: a close lattice point."""
-    target = (result - 24 * 2**64) * pow(hash_key, -1, P) % P  # a K + b
+def pieces_adding(hash_key, amount):
+    """Find two pieces (a, b) with a K^2 + b K = amount: a close lattice point."""
+    target = amount * pow(hash_key, -1, P) % P  # a K + b
     u, v = (1, -hash_key), (0, P)
     while True:
         steps = round(Fraction(u[0] * v[0] + u[1] * v[1], u[0] ** 2 + u[1] ** 2))
@@ -164,8 +167,22 @@ def test_hash_at_the_edges_of_the_reduction(guest, driver):
     hash_key = Cwc(request.key, cipher_of(driver)).hash_key
     requests = []
     for result in (0, 1, P - 1, 24 * 2**64 - 1, 24 * 2**64):
-        requests.append(replace(request, assoc=assoc_hashing_to(hash_key, result)))
+        requests.append(replace(request, assoc=pieces_adding(hash_key, result - 24 * 2**64)))
         assert cwc_hash(hash_key, requests[-1].assoc, b"") == result
+    check(guest, requests)
+
+
+def test_packet_hash_at_the_edges_of_the_reduction(guest, driver):
+    requests = []
+    for size, result in itertools.product((24, 1416), (0, 1, 2, 2**64 - 1, 2**64, P - 1)):
+        request = esp(driver, size)
+        cwc = Cwc(request.key[:-3], cipher_of(driver))
+        assoc, start = request.assoc[:-8], POOL[: size - 24]
+        missing = result - cwc_hash(cwc.hash_key, assoc, start + bytes(24))
+        ciphertext = start + pieces_adding(cwc.hash_key, missing)
+        assert cwc_hash(cwc.hash_key, assoc, ciphertext) == result
+        stream = cwc.stream(request.key[-3:] + request.iv, 1, size)
+        requests.append(replace(request, data=xor(ciphertext, stream)))
     check(guest, requests)
 
 
@@ -196,7 +213,9 @@ def layouts(rng, end):
 def test_scatterlists(guest, driver, context):
     rng = random.Random(3)
     requests = []
-    for make, size in [(plain, 40), (plain, 1420), (esp, 41), (esp, 1420), (esp, 8900)]:
+    # 2016 bytes in ESP are the most that the x86 drivers gather rather than walk.
+    cases = [(plain, 40), (plain, 2100), (esp, 41), (esp, 1420), (esp, 2016), (esp, 8900)]
+    for make, size in cases:
         request = make(driver, size, rng.choice(KEY_SIZES), context=context)
         end = len(request.assoc) + size + 16
         shapes = list(layouts(rng, end))
@@ -243,5 +262,26 @@ def test_bad_lengths(guest, driver):
 
 
 def test_threads_share_a_key(guest, driver):
-    results = check(guest, [esp(driver, 1420, threads=4, rounds=20)])
+    request = esp(driver, 1420, threads=4, rounds=20)
+    results = check(guest, [request, replace(request, src=Layout(CUTS))])
     assert all(result.queued == ("cryptd" in driver) for result in results)
+
+
+def test_a_softirq_interrupts_a_request(guest, driver):
+    if "cryptd" in driver:
+        pytest.skip("this driver is asynchronous")
+    guest.run(f"modprobe cwc_test; printf '{driver}' >/sys/module/cwc_test/parameters/interrupt")
+
+
+@pytest.mark.kernels("uml")
+def test_freeing_a_tfm_frees_its_key(guest, driver):
+    """The kernel that has kmemleak cannot run AVX-512, whose driver allocates."""
+
+    def slab_kib():
+        return int(guest.sh("grep SUnreclaim /proc/meminfo").split()[1])
+
+    requests = [plain(driver, 1), esp(driver, 1)] * 500  # each name gets a new tfm
+    check(guest, requests[:2])
+    before = slab_kib()
+    assert not any(result.errno for result in run(guest, requests))
+    assert slab_kib() - before < 500

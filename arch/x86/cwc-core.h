@@ -168,10 +168,10 @@ static __always_inline u32 cwc_x86_stride(const struct cwc_x86_key *key)
 	return key->isa == CWC_VAES_AVX512 ? CWC_IFMA_STRIDE : CWC_STITCH_SIZE;
 }
 
-/* When encrypting, counter mode needs a start on the hash. */
+/* When encrypting, counter mode needs a start on the hash: see cwc_stitched_avx512(). */
 static __always_inline u32 cwc_x86_lead(const struct cwc_x86_key *key)
 {
-	return key->isa == CWC_VAES_AVX512 ? 1024 : CWC_STITCH_SIZE;
+	return key->isa == CWC_VAES_AVX512 ? 768 : CWC_STITCH_SIZE;
 }
 
 static __always_inline bool cwc_x86_stitches(const struct cwc_x86_key *key, u32 len)

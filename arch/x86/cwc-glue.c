@@ -9,9 +9,6 @@
 #include "cwc-walk.h"
 #include "features.h"
 
-/* Preemption is off for a few microseconds at most: up to a jumbo frame or a TLS record. */
-#define MAX_LINEAR	(16384U + 256)
-
 struct cwc_x86_alg {
 	struct aead_alg aead;
 	enum cwc_isa isa;
@@ -133,6 +130,7 @@ static struct cwc_gather_buffer __percpu *cwc_gather_buffers;
 /* Returns -EAGAIN, having done nothing, if this CPU's buffer is taken. */
 static noinline int cwc_gather_crypt(struct aead_request *req, bool encrypt, const u8 *esp_salt)
 {
+	struct cwc_tfm_ctx *ctx = crypto_aead_ctx(crypto_aead_reqtfm(req));
 	struct cwc_gather_buffer *buffer;
 	struct cwc_message msg;
 	u8 *assoc, *text;
@@ -152,7 +150,7 @@ static noinline int cwc_gather_crypt(struct aead_request *req, bool encrypt, con
 	text = buffer->data + round_up(msg.offset, L1_CACHE_BYTES);
 	assoc = text - msg.offset;
 	memcpy_from_sglist(assoc, msg.src, 0, msg.offset + req->cryptlen);
-	err = cwc_linear_crypt(crypto_aead_ctx(crypto_aead_reqtfm(req)), encrypt, &msg, assoc, text);
+	err = cwc_linear_crypt(ctx, encrypt, &msg, assoc, text);
 	if (!err)
 		memcpy_to_sglist(msg.dst, msg.offset, text, msg.len + (encrypt ? msg.taglen : 0));
 	if (!encrypt)
@@ -176,7 +174,7 @@ static __always_inline int cwc_aes_crypt(struct aead_request *req, bool encrypt,
 	if (err)
 		return err;
 	end = msg.offset + msg.len;
-	if (likely(msg.len && end <= MAX_LINEAR && crypto_simd_usable())) {
+	if (likely(msg.len && end <= CWC_FPU_BYTES && crypto_simd_usable())) {
 		if (likely(msg.src->length >= end + (encrypt ? 0 : msg.taglen) &&
 			   msg.dst->length >= end + (encrypt ? msg.taglen : 0)))
 			return cwc_linear_crypt(ctx, encrypt, &msg, sg_virt(msg.src),

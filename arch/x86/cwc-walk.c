@@ -6,9 +6,6 @@
 #include "cwc-core.h"
 #include "cwc-walk.h"
 
-/* The most bytes in one FPU section, during which preemption is off. */
-#define FPU_BYTES	4096U
-
 /* Without @simd, the kernel's AES and the C hash do the work. */
 struct cwc_walk_ctx {
 	const struct cwc_x86_key *key;
@@ -21,7 +18,7 @@ struct cwc_walk_ctx {
 static void cwc_walk_yield(struct cwc_walk_ctx *ctx, unsigned int next_bytes)
 {
 	ctx->fpu_bytes += next_bytes;
-	if (ctx->fpu_bytes > FPU_BYTES) {
+	if (ctx->fpu_bytes > CWC_FPU_BYTES) {
 		kernel_fpu_end();
 		kernel_fpu_begin();
 		ctx->fpu_bytes = next_bytes;
@@ -89,7 +86,7 @@ static void cwc_walk_text(struct cwc_walk_ctx *ctx, const struct cwc_message *ms
 	scatterwalk_start_at_pos(&in, msg->src, msg->offset);
 	scatterwalk_start_at_pos(&out, msg->dst, msg->offset);
 	for (len = msg->len; len; len -= n) {
-		n = scatterwalk_next(&in, min(len, FPU_BYTES));
+		n = scatterwalk_next(&in, min(len, CWC_FPU_BYTES));
 		n = scatterwalk_next(&out, n);
 		if (n < len)
 			n = rounddown(n, CWC_STITCH_SIZE);

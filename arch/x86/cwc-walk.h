@@ -4,6 +4,12 @@
 
 #include <linux/types.h>
 
+/*
+ * The most bytes in one FPU section: a jumbo frame, or a TLS record.  Preemption is
+ * then off for a few microseconds.
+ */
+#define CWC_FPU_BYTES (16384U + 256)
+
 struct aead_request;
 struct cwc_x86_key;
 

@@ -8,7 +8,7 @@
 #include "cwc-edges.h"
 
 /* Long enough for every stitched loop, and with a tail. */
-#define PACKET 2500
+#define PACKET 4500
 
 static bool equal(struct p127 x, struct p127 y)
 {
@@ -108,14 +108,16 @@ static void x86_vectors(void)
 	for (const struct cwc_edge *e = cwc_edges; e < cwc_edges + ARRAY_SIZE(cwc_edges); e++) {
 		struct p127 h;
 
-		if (e->flat && (isa == CWC_VAES_AVX512 || e->len > 192))
+		if (e->flat && (e->len == CWC_IFMA_STRIDE) != (isa == CWC_VAES_AVX512))
 			continue;
 		edge_powers(key.powers, P127_STRIDE, e);
 		cwc_x86_fill_rows(&key);
+		for (int i = 0; e->flat && isa == CWC_VAES_AVX512 && i < CWC_IFMA_VECTORS - 1; i++)
+			cwc_ifma_set_row(key.ifma.multipliers.rows[i], e->key);
 		h = cwc_x86_hash(&key, edge_message(e), e->len, e->start);
 		CHECK(equal(cwc_hash_final(h, 0, e->len), e->result));
 
-		if (isa == CWC_VAES_AVX512 || e->len < CWC_STITCH_SIZE)
+		if (e->len < cwc_x86_stride(&key))
 			continue;
 		h = cwc_x86_stitched(&key, false, (struct cwc_counter){}, edge_message(e),
 				     guarded(1, e->len), e->len, e->start);
@@ -131,7 +133,8 @@ static void flip_random_bit(u8 *data, size_t len)
 static void x86_properties_at(size_t len)
 {
 	u32 keylen = 16 + 8 * random_below(3), taglen = 4 + random_below(13);
-	u32 assoclen = random_below(random_below(4) ? 16 : 1000);
+	u32 assoclen = random_below(2) ? 8 + 4 * random_below(2) :
+		       random_below(random_below(4) ? 16 : 1000);
 	u8 *assoc = guarded(0, assoclen), *text = guarded(1, len);
 	u8 *sealed = guarded(2, len + taglen), *other = guarded(3, len + taglen);
 	u8 raw[32], nonce[CWC_NONCE_SIZE];
@@ -170,8 +173,44 @@ static void x86_properties_at(size_t len)
 	CHECK(!memcmp(other, text, len));
 }
 
+/* Counter mode, alone and stitched, from @before blocks short of a carry into bit @bit. */
+static void x86_counter_carry(unsigned int bit, unsigned int before)
+{
+	u32 len = CWC_IFMA_STRIDE + random_below(300);
+	u8 *text = guarded(0, len), *want = guarded(1, len), *got = guarded(2, len);
+	struct cwc_counter counter;
+	u8 raw[32], block[CWC_BLOCK_SIZE];
+
+	random_bytes(raw, sizeof(raw));
+	random_bytes(text, len);
+	random_bytes(&counter, sizeof(counter));
+	counter.lo = (counter.lo << 32) + BIT(bit) - before;
+	CHECK(!cwc_x86_setkey(&key, isa, raw, 16 + 8 * random_below(3)));
+	for (u32 i = 0; i < len; i++) {
+		if (i % sizeof(block) == 0) {
+			cwc_put_block(block, counter.lo + i / sizeof(block), counter.hi);
+			aes_encrypt(&key.aes, block, block);
+		}
+		want[i] = text[i] ^ block[i % sizeof(block)];
+	}
+
+	cwc_x86_ctr(&key, &counter, text, got, len);
+	CHECK(!memcmp(got, want, len));
+	counter.lo--;
+	cwc_x86_stitched(&key, false, counter, text, text, len, (struct p127){});
+	CHECK(!memcmp(text, want, len));
+}
+
 static void x86_properties(void)
 {
+	for (unsigned int before = 0; before < 210; before++)
+		x86_counter_carry(8 + 8 * (before % 3), before);
+	/* Either side of a packet's limit, of the shortest stitched message, and of a batch. */
+	for (int i = -14; i <= 14; i++) {
+		x86_properties_at(CWC_PACKET_MAX + i);
+		x86_properties_at(768 + CWC_IFMA_STRIDE + i);
+		x86_properties_at(9 * CWC_IFMA_STRIDE + 64 * i);
+	}
 	for (size_t len = 0; len <= 1700; len++)
 		x86_properties_at(len);
 	for (int i = 0; i < 4; i++)
@@ -189,6 +228,7 @@ static void x86_run(const u8 *secret)
 
 	cwc_x86_setkey(&key, isa, secret, 16);
 	crypt(true, nonce, secret, 12, secret + 16, sealed, PACKET, CWC_BLOCK_SIZE);
+	crypt(true, nonce, secret, 8, secret + 16, sealed, 1420, CWC_BLOCK_SIZE);
 	crypt(true, nonce, secret, 29, secret + 16, sealed, 47, 8);
 }
 

@@ -7,6 +7,7 @@ from selftests.reference.cwc import P, cwc_hash
 
 LOOSEST = 2**127 + 7
 ORDINARY = 3**80
+ONES = 2**96 - 1
 
 HEADER = """\
 /* SPDX-License-Identifier: GPL-2.0-or-later */
@@ -14,7 +15,8 @@ HEADER = """\
 
 /*
  * The message is len bytes of fill, but that the last is ff.  With flat, the
- * table holds the key in place of each of its powers.
+ * table holds the key in place of each of its powers, and the message is one
+ * stride: of the IFMA core, or of the others.
  */
 static const struct cwc_edge {{
 	bool flat;
@@ -33,7 +35,7 @@ def c_p127(x: int) -> str:
 
 
 def edges() -> Iterator[Edge]:
-    for size in (1, 16, 203, 1543):
+    for size in (1, 16, 203, 3271):
         for key in (0, 1, 2**64 - 1, ORDINARY, P - 1, P):
             carried = LOOSEST * pow(key, -(-size // 12), P)
             yield False, 0xFF, size, key, LOOSEST, carried + cwc_hash(key, b"", b"\xff" * size)
@@ -45,9 +47,13 @@ def edges() -> Iterator[Edge]:
             yield False, 0, size, key, 0, cwc_hash(key, b"", bytes(size - 1) + b"\xff")
 
     # No key has powers that are all this large, so these reach the stated bounds of a stride.
-    for pieces in (16, 64):
-        total = (LOOSEST + pieces * (2**96 - 1)) * (P - 1) + 12 * pieces
-        yield True, 0xFF, 12 * pieces, P - 1, LOOSEST, total
+    yield True, 0xFF, 192, P - 1, LOOSEST, (LOOSEST + 16 * ONES) * (P - 1) + 192
+
+    # With IFMA, 31 vectors of 8 pieces meet the key twice, and the last one once.  These keys
+    # give the largest and the smallest entries of a row.
+    for key in (P - 1, 2**127 - 2**49, 2**96 - 2**49, 2**48 - 1):
+        total = LOOSEST * key**2 + 8 * ONES * key * (31 * key + 1) + 3072
+        yield True, 0xFF, 3072, key, LOOSEST, total
 
 
 def main() -> None:

@@ -15,8 +15,11 @@ CFLAGS = -O2 -g -Wall -Werror -fno-strict-aliasing -fno-tree-vectorize $(EXTRA_C
 cores := $(wildcard lib/*.c)
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
 cores += $(filter-out %-asm.S %-glue.c %-walk.c %.mod.c,$(wildcard arch/x86/*.[cS]))
+NO_VECTORS = -mgeneral-regs-only
 endif
 objects := $(cores:%=$(O)/%.o)
+
+$(objects): CFLAGS += $(NO_VECTORS)
 
 $(O)/libcores.a: $(objects)
 	$(RM) $@

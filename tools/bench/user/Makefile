@@ -7,6 +7,10 @@ include tools/userspace/Makefile
 bench_sources := tools/bench/measure.c $(wildcard tools/bench/user/*.c tools/bench/user/*.cc) \
 		 $(addprefix $(LINUX)/arch/x86/crypto/aes-gcm-vaes-,avx2.S avx512.S)
 
+# These stand in for kernel glue, ours and Linux's.  A structure that is stored by
+# words and copied by vectors would stall there as it does not in the kernel.
+$(O)/tools/bench/user/cwc.c.o $(O)/tools/bench/user/aead-linux.c.o: CFLAGS += $(NO_VECTORS)
+
 $(O)/%.cc.o: %.cc
 	@mkdir -p $(@D)
 	$(CXX) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
