@@ -49,9 +49,11 @@ def edges() -> Iterator[Edge]:
     # No key has powers that are all this large, so these reach the stated bounds of a stride.
     yield True, 0xFF, 192, P - 1, LOOSEST, (LOOSEST + 16 * ONES) * (P - 1) + 192
 
-    # With IFMA, 31 vectors of 8 pieces meet the key twice, and the last one once.  These keys
-    # give the largest and the smallest entries of a row.
-    for key in (P - 1, 2**127 - 2**49, 2**96 - 2**49, 2**48 - 1):
+    # With IFMA, 31 vectors of 8 pieces meet the key twice, and the last one once.  The first keys
+    # give the largest and the smallest entries of a row.  The others leave each lane just under
+    # a multiple of p, where a negative carry would take its top limb below zero.
+    extremes = (2**127 - 2**49, 2**96 - 2**49, 2**48 - 1, 2**127 - 2**96 + 2**48 - 1)
+    for key in (*extremes, *range(P - 4, P)):
         total = LOOSEST * key**2 + 8 * ONES * key * (31 * key + 1) + 3072
         yield True, 0xFF, 3072, key, LOOSEST, total
 
