@@ -178,6 +178,15 @@ SYM_FUNC_END(cwc_stitched_avx512)
 	RET
 .endm
 
+// Adds \word times 2^\bits to LOW and HIGH.
+.macro	_add_shifted	word, bits
+	mov	\word, %rbx
+	shl	$\bits, %rbx
+	shr	$64-\bits, \word
+	add	%rbx, LOW
+	adc	\word, HIGH
+.endm
+
 // Sets %xmm0 to R, big-endian, from the sums in %ymm0.
 .macro	_reduce
 	.set	LOW,	%rax
@@ -208,14 +217,6 @@ SYM_FUNC_END(cwc_stitched_avx512)
 	bswap	HIGH
 	vmovq	HIGH, %xmm0
 	vpinsrq	$1, LOW, %xmm0, %xmm0
-.endm
-
-.macro	_add_shifted	word, bits
-	mov	\word, %rbx
-	shl	$\bits, %rbx
-	shr	$64-\bits, \word
-	add	%rbx, LOW
-	adc	\word, HIGH
 .endm
 
 // After _hash, sets %xmm0 to the tag and %k2 to its bytes.

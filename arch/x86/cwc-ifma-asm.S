@@ -75,8 +75,8 @@
 .endm
 
 // Adds the four products of Y0 and Y1 with the row at ENTRY, and meanwhile steps to the
-// next vector.  If that is the \last, %k4 cuts it short.  Each product is below 2^102, so
-// a stride's sums stay below 2^57, and those of the high halves below 2^55.
+// next vector.  If that is the \last, %k4 cuts it short.  Each product is below 2^100, so
+// a stride's sums stay below 2^57, and those of the high halves below 2^53.
 .macro	_dot	last=0
 	add	$VECTOR, DATA
 	_limbs	(DATA), Y
@@ -96,7 +96,7 @@
 	sub	$ROW, ENTRY
 .endm
 
-// Turns m0, m1 and m2 into the signed c0, c1 and c2, which grow by under 3 bits.
+// Turns m0, m1 and m2 into the signed c0, c1 and c2, which are at most 2 bits longer.
 .macro	_combine_half	m0, m1, m2, m3
 	vpsubq	\m1, \m2, \m1
 	vpaddq	\m1, \m0, \m0

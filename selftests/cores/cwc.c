@@ -108,7 +108,7 @@ static void x86_vectors(void)
 	for (const struct cwc_edge *e = cwc_edges; e < cwc_edges + ARRAY_SIZE(cwc_edges); e++) {
 		struct p127 h;
 
-		if (e->flat && (e->len == CWC_IFMA_STRIDE) != (isa == CWC_VAES_AVX512))
+		if (e->flat && e->len != cwc_x86_stride(&key))
 			continue;
 		edge_powers(key.powers, P127_STRIDE, e);
 		cwc_x86_fill_rows(&key);
