@@ -267,6 +267,7 @@ def test_threads_share_a_key(guest, driver):
     assert all(result.queued == ("cryptd" in driver) for result in results)
 
 
+@pytest.mark.kernels("uml", "debug", soak=True)
 def test_a_softirq_interrupts_a_request(guest, driver):
     if "cryptd" in driver:
         pytest.skip("this driver is asynchronous")
