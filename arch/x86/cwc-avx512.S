@@ -54,7 +54,8 @@ SYM_FUNC_START(cwc_dot_avx512)
 	.set	SKIP,	%r9
 	_hash	prefix=0
 	_total
-	vmovdqu	%ymm0, (%rcx)
+	vmovdqu	%xmm0, (%rcx)
+	vmovdqu	%xmm4, 16(%rcx)
 	vzeroupper
 	RET
 SYM_FUNC_END(cwc_dot_avx512)
@@ -121,7 +122,8 @@ SYM_FUNC_START(cwc_stitched_avx512)
 	jne	.Lgroup
 	_stitched_group b, "_dot last=1", , _combine
 	_stitched_group c, _carry, _weigh, _total
-	vmovdqu	%ymm0, (SUMS)
+	vmovdqu	%xmm0, (SUMS)
+	vmovdqu	%xmm4, 16(SUMS)
 	add	$32, SUMS
 	add	$VECTOR, DATA
 	dec	STRIDES
@@ -187,15 +189,14 @@ SYM_FUNC_END(cwc_stitched_avx512)
 	adc	\word, HIGH
 .endm
 
-// Sets %xmm0 to R, big-endian, from the sums in %ymm0.
+// Sets %xmm0 to R, big-endian, from the sums of _total.
 .macro	_reduce
 	.set	LOW,	%rax
 	.set	HIGH,	%r9
-	vextracti128 $1, %ymm0, %xmm1
 	vmovq	%xmm0, LOW
-	vmovq	%xmm1, HIGH
+	vmovq	%xmm4, HIGH
 	vpextrq	$1, %xmm0, %r12
-	vpextrq	$1, %xmm1, %r13
+	vpextrq	$1, %xmm4, %r13
 	add	PACKET_LEN(JOB), LOW
 	mov	HIGH, %rbx		// bit 96, of which 31 bits stay
 	shr	$31, %rbx

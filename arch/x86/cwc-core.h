@@ -247,27 +247,16 @@ static __always_inline bool cwc_x86_packet(const struct cwc_ifma_multipliers *m,
 	return true;
 }
 
-/*
- * Encrypts or decrypts @len bytes; the tag follows the ciphertext.  Unless the
- * passes are stitched, decryption checks the tag first, so that a forgery costs
- * only the hash.
- *
- * Return: false for a forgery, with @dst untouched or zeroed.
- */
-static __always_inline bool cwc_x86_crypt(const struct cwc_x86_key *key, bool encrypt,
-					  struct cwc_counter counter,
-					  const u8 *assoc, u32 assoclen,
-					  const u8 *src, u8 *dst, u32 len, u32 taglen)
+/* cwc_x86_crypt() for any message, from the separate cores. */
+static __maybe_unused noinline bool cwc_x86_message(const struct cwc_x86_key *key, bool encrypt,
+					    struct cwc_counter counter,
+					    const u8 *assoc, u32 assoclen,
+					    const u8 *src, u8 *dst, u32 len, u32 taglen)
 {
 	bool tag_first = !encrypt && !cwc_x86_stitches(key, len);
 	u8 tag[CWC_BLOCK_SIZE];
 	bool authentic = true;
 	struct p127 h;
-
-	if (key->isa == CWC_VAES_AVX512 && cwc_is_esp_assoc(assoclen) && len &&
-	    len <= CWC_PACKET_MAX)
-		return cwc_x86_packet(&key->ifma.multipliers, key->aes.k.rndkeys, key->aes.nrounds,
-				      encrypt, counter, assoc, assoclen, src, dst, len, taglen);
 
 	h = cwc_x86_hash_assoc(key, assoc, assoclen);
 	if (tag_first)
@@ -292,6 +281,25 @@ static __always_inline bool cwc_x86_crypt(const struct cwc_x86_key *key, bool en
 	else if (!authentic && !tag_first)
 		memset(dst, 0, len);
 	return authentic;
+}
+
+/*
+ * Encrypts or decrypts @len bytes; the tag follows the ciphertext.  Unless the
+ * passes are stitched, decryption checks the tag first, so that a forgery costs
+ * only the hash.
+ *
+ * Return: false for a forgery, with @dst untouched or zeroed.
+ */
+static __always_inline bool cwc_x86_crypt(const struct cwc_x86_key *key, bool encrypt,
+					  struct cwc_counter counter,
+					  const u8 *assoc, u32 assoclen,
+					  const u8 *src, u8 *dst, u32 len, u32 taglen)
+{
+	if (key->isa == CWC_VAES_AVX512 && cwc_is_esp_assoc(assoclen) && len &&
+	    len <= CWC_PACKET_MAX)
+		return cwc_x86_packet(&key->ifma.multipliers, key->aes.k.rndkeys, key->aes.nrounds,
+				      encrypt, counter, assoc, assoclen, src, dst, len, taglen);
+	return cwc_x86_message(key, encrypt, counter, assoc, assoclen, src, dst, len, taglen);
 }
 
 #endif /* _X86_CWC_CORE_H */

@@ -156,7 +156,15 @@
 	_product LANES+128(TABLE), V7, V2, V3
 .endm
 
-// Adds up the lanes, into a struct cwc_ifma_sums in %ymm0.
+// Adds up the four 16-byte lanes of vector number \n.  Clobbers vector \tmp.
+.macro	_add_quarters	n, tmp
+	vextracti64x4 $1, %zmm\n, %ymm\tmp
+	vpaddq	%ymm\tmp, %ymm\n, %ymm\n
+	vextracti128 $1, %ymm\n, %xmm\tmp
+	vpaddq	%xmm\tmp, %xmm\n, %xmm\n
+.endm
+
+// Adds up the lanes, into a struct cwc_ifma_sums whose halves are %xmm0 and %xmm4.
 .macro	_total
 	vpsllq	$4, V1, V1
 	vpsllq	$4, V3, V3
@@ -164,8 +172,8 @@
 	vpaddq	V3, V4, V4
 	_add_pairs V0, V2, Y
 	_add_pairs V4, V5, Y0
-	_add_lanes 0x44, 0xee, V0, V4, Y
-	_add_lanes 0x08, 0x0d, V0, V0, Y
+	_add_quarters 0, 1
+	_add_quarters 4, 5
 .endm
 
 // Hashes the SIZE bytes at DATA, as far as _weigh.  With \prefix, the piece whose limbs are
