@@ -75,6 +75,17 @@ static void cwc_walk_step(struct cwc_walk_ctx *ctx, const u8 *src, u8 *dst, unsi
 		ctx->hash = cwc_hash_generic(key->powers, dst, len, ctx->hash);
 }
 
+/* scatterwalk would give a page at a time, which is short for the AVX-512 cores. */
+static void cwc_walk_linear(struct cwc_walk_ctx *ctx, const u8 *src, u8 *dst, u32 len)
+{
+	unsigned int n;
+
+	for (; len; src += n, dst += n, len -= n) {
+		n = min(len, rounddown(CWC_FPU_BYTES, CWC_STITCH_SIZE));
+		cwc_walk_step(ctx, src, dst, n);
+	}
+}
+
 /* Unlike skcipher_walk, this never allocates.  What straddles segments is copied. */
 static void cwc_walk_text(struct cwc_walk_ctx *ctx, const struct cwc_message *msg)
 {
@@ -86,7 +97,7 @@ static void cwc_walk_text(struct cwc_walk_ctx *ctx, const struct cwc_message *ms
 	scatterwalk_start_at_pos(&in, msg->src, msg->offset);
 	scatterwalk_start_at_pos(&out, msg->dst, msg->offset);
 	for (len = msg->len; len; len -= n) {
-		n = scatterwalk_next(&in, min(len, CWC_FPU_BYTES));
+		n = scatterwalk_next(&in, len);
 		n = scatterwalk_next(&out, n);
 		if (n < len)
 			n = rounddown(n, CWC_STITCH_SIZE);
@@ -139,7 +150,10 @@ int cwc_walk_crypt(struct aead_request *req, const struct cwc_x86_key *key, bool
 		ctx.hash = cwc_x86_hash_assoc(key, sg_virt(msg.src), msg.assoclen);
 	else
 		ctx.hash = cwc_hash_sg(cwc_walk_hash, &ctx, msg.src, 0, msg.assoclen, ctx.hash);
-	if (msg.len)
+	if (msg.len && min(msg.src->length, msg.dst->length) >= msg.offset + msg.len)
+		cwc_walk_linear(&ctx, sg_virt(msg.src) + msg.offset, sg_virt(msg.dst) + msg.offset,
+				msg.len);
+	else if (msg.len)
 		cwc_walk_text(&ctx, &msg);
 	ctx.hash = cwc_hash_final(ctx.hash, msg.assoclen, msg.len);
 
