@@ -78,31 +78,40 @@ SYM_FUNC_END(cwc_dot_avx512)
 	_group_xor SRC, DST
 .endm
 
-// void cwc_stitched_avx512(const struct cwc_ifma_multipliers *m, const u8 *data,
-//			    size_t strides, const struct cwc_ctr_job *job,
-//			    struct cwc_ifma_sums sums[strides]);
-//
-// Hashes one or more strides, each by itself, while it encrypts as many bytes for the
-// job.  The hash reads a byte before counter mode stores the one at the same offset, and
-// at most 672 bytes before.  So data may be the job's src, or lag its dst by that much.
-SYM_FUNC_START(cwc_stitched_avx512)
-	.set	STRIDES, %rdx
-	.set	JOB,	%rcx
-	.set	SUMS,	%r8
-	.set	KEYS,	%r9
-	.set	ENTRY,	%r10
-	.set	SRC,	%r11
-	.set	DST,	%rbx
-	.set	ROUNDS,	%r12d
-	.set	BLOCK,	%r13d
-	push	%rbx
-	push	%r12
-	push	%r13
+// Turns the struct cwc_ifma_sums at (%rsp) into A and B.
+.macro	_fold
+	_mac	$(1<<48), 8(%rsp), A0, A1, 1
+	_mac	$(1<<21), 24(%rsp), A0, A1
+	add	(%rsp), A0
+	adc	$0, A1
+	_mac	$(1<<(96-64)), 16(%rsp), B0, B1, 1
+.endm
+
+// The Horner step clobbers these.
+.macro	_load_job
 	mov	JOB_KEYS(JOB), KEYS
 	mov	JOB_ROUNDS(JOB), ROUNDS
 	mov	JOB_SRC(JOB), SRC
 	mov	JOB_DST(JOB), DST
+.endm
+
+// cwc-stitch-asm.S has the prototype of this; its table is a struct cwc_ifma_multipliers.
+// The hash reads a byte at most 672 bytes before counter mode stores the one at the same
+// offset.  So data may be the job's src, or lag its dst by that much.
+SYM_FUNC_START(cwc_stitched_vaes_avx512)
+	.set	LEN,	%r9
+	.set	JOB,	%r14
+	.set	BLOCK,	%r15d
+	.set	ENTRY,	A0
+	.set	KEYS,	A1
+	.set	SRC,	B0
+	.set	ROUNDS,	%r12d			// B1
+	.set	DST,	%rdx
+	mov	%r9, %rax
+	_p127_enter spare=1
+	mov	%rax, JOB
 	mov	(JOB), BLOCK
+	_load_job
 	_load_keys
 	_groups_enter
 	_hash_enter
@@ -122,23 +131,24 @@ SYM_FUNC_START(cwc_stitched_avx512)
 	jne	.Lgroup
 	_stitched_group b, "_dot last=1", , _combine
 	_stitched_group c, _carry, _weigh, _total
-	vmovdqu	%xmm0, (SUMS)
-	vmovdqu	%xmm4, 16(SUMS)
-	add	$32, SUMS
+	mov	SRC, JOB_SRC(JOB)
+	mov	DST, JOB_DST(JOB)
+	_p127_horner _fold
+	vmovdqa	%xmm0, (%rsp)
+	vmovdqa	%xmm4, 16(%rsp)
+	lea	STRIDE_POWER(TABLE), STEP
+	_load_job
 	add	$VECTOR, DATA
-	dec	STRIDES
+	sub	$VECTORS*VECTOR, LEN
 	jnz	.Lstride
 
-	vzeroupper
-	pop	%r13
-	pop	%r12
-	pop	%rbx
-	RET
+	_p127_horner _fold
+	_p127_leave spare=1
 
 .irp name, a,b,c
 	_wrapping_group \name, Y
 .endr
-SYM_FUNC_END(cwc_stitched_avx512)
+SYM_FUNC_END(cwc_stitched_vaes_avx512)
 
 // A packet's hash ends in a long chain of dependent steps, which the CPU can overlap with
 // counter mode only if few instructions lie between.  So a packet is one function.

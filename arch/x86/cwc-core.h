@@ -91,6 +91,8 @@ asmlinkage struct p127 cwc_stitched_sse(const struct cwc_scalar_table *table, CW
 asmlinkage struct p127 cwc_stitched_avx(const struct cwc_avx_table *table, CWC_STITCHED_ARGS);
 asmlinkage struct p127 cwc_stitched_avx2(const struct cwc_avx_table *table, CWC_STITCHED_ARGS);
 asmlinkage struct p127 cwc_stitched_vaes_avx2(const struct cwc_avx_table *table, CWC_STITCHED_ARGS);
+asmlinkage struct p127 cwc_stitched_vaes_avx512(const struct cwc_ifma_multipliers *m,
+						CWC_STITCHED_ARGS);
 
 static __always_inline void cwc_x86_ctr(const struct cwc_x86_key *key,
 					const struct cwc_counter *counter,
@@ -168,7 +170,7 @@ static __always_inline u32 cwc_x86_stride(const struct cwc_x86_key *key)
 	return key->isa == CWC_VAES_AVX512 ? CWC_IFMA_STRIDE : CWC_STITCH_SIZE;
 }
 
-/* When encrypting, counter mode needs a start on the hash: see cwc_stitched_avx512(). */
+/* When encrypting, counter mode needs a start on the hash: see cwc-avx512.S. */
 static __always_inline u32 cwc_x86_lead(const struct cwc_x86_key *key)
 {
 	return key->isa == CWC_VAES_AVX512 ? 768 : CWC_STITCH_SIZE;
@@ -197,7 +199,7 @@ static __always_inline struct p127 cwc_x86_stitched(const struct cwc_x86_key *ke
 		cwc_x86_ctr_at(key, counter, src, dst, whole, len - whole);
 	}
 	if (key->isa == CWC_VAES_AVX512)
-		h = cwc_stitched_vaes_avx512(&key->ifma, ciphertext, hashed, h, &job);
+		h = cwc_stitched_vaes_avx512(&key->ifma.multipliers, ciphertext, hashed, h, &job);
 	else if (key->isa == CWC_VAES_AVX2)
 		h = cwc_stitched_vaes_avx2(&key->avx, ciphertext, hashed, h, &job);
 	else if (key->isa == CWC_AESNI_AVX2)

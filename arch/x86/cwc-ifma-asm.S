@@ -13,6 +13,8 @@
 .set	ROWS,	LANES + 3 * 64
 .set	ROW,	32
 .set	VECTORS, 32			// in a stride
+.set	STRIDE_POWER, ROWS + (VECTORS - 1) * ROW
+
 .set	VECTOR,	96			// bytes of text
 
 .section .rodata

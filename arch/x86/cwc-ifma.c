@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The scalar side of CWC-HASH with IFMA: its table, and Horner's rule between strides. */
-#include "cwc-core.h"
-#include "p127-table.h"
+#include <linux/string.h>
 
-/* The stitched core's strides in one call. */
-#define BATCH 8
+#include "cwc-ifma.h"
+#include "p127-table.h"
 
 /*
  * Borrowing makes k0 negative, k1 - k0 even and k1 above X.  Then each t is a whole
@@ -34,6 +33,13 @@ static struct p127 row_multiplier(const u64 row[4])
 	return (struct p127){ k1 << 48 | (k0 & CWC_IFMA_LIMB_MASK), k2 << 32 | k1 >> 16 };
 }
 
+/* Returns Kh^(8 * (@i + 1)), reduced, from the rows before row @i. */
+static struct p127 next_multiplier(const struct cwc_ifma_multipliers *m, unsigned int i)
+{
+	return p127_reduce(p127_mul(row_multiplier(m->rows[i / 2]),
+				    row_multiplier(m->rows[(i - 1) / 2])));
+}
+
 void cwc_ifma_fill(struct cwc_ifma_table *table)
 {
 	struct cwc_ifma_multipliers *m = &table->multipliers;
@@ -48,9 +54,8 @@ void cwc_ifma_fill(struct cwc_ifma_table *table)
 	}
 	cwc_ifma_set_row(m->rows[0], table->powers[CWC_IFMA_LANES - 1]);
 	for (i = 1; i < ARRAY_SIZE(m->rows); i++)
-		cwc_ifma_set_row(m->rows[i],
-				 p127_reduce(p127_mul(row_multiplier(m->rows[i / 2]),
-						      row_multiplier(m->rows[(i - 1) / 2]))));
+		cwc_ifma_set_row(m->rows[i], next_multiplier(m, i));
+	m->stride_power = next_multiplier(m, i);
 }
 
 /* Returns Kh^@n, reduced, for @n from 1 to the pieces in a stride. */
@@ -60,6 +65,8 @@ static struct p127 key_power(const struct cwc_ifma_table *table, unsigned int n)
 
 	if (n <= P127_STRIDE)
 		return table->powers[n - 1];
+	if (n == CWC_IFMA_VECTORS * CWC_IFMA_LANES)
+		return table->multipliers.stride_power;
 	return p127_reduce(p127_mul(table->powers[(n - 1) % CWC_IFMA_LANES],
 				    row_multiplier(table->multipliers.rows[vectors - 1])));
 }
@@ -87,27 +94,6 @@ struct p127 cwc_hash_avx512(const struct cwc_ifma_table *table, const u8 *data, 
 		h = fold(h, power, &sums);
 		data += n;
 		len -= n;
-	}
-	return h;
-}
-
-struct p127 cwc_stitched_vaes_avx512(const struct cwc_ifma_table *table, const u8 *data,
-				     size_t len, struct p127 h, struct cwc_ctr_job *job)
-{
-	struct p127 power = key_power(table, CWC_IFMA_STRIDE / CWC_PIECE_SIZE);
-	struct cwc_ifma_sums sums[BATCH];
-	unsigned int i, strides, n;
-
-	for (; len; len -= n) {
-		strides = min_t(size_t, len / CWC_IFMA_STRIDE, BATCH);
-		cwc_stitched_avx512(&table->multipliers, data, strides, job, sums);
-		for (i = 0; i < strides; i++)
-			h = fold(h, power, &sums[i]);
-		n = strides * CWC_IFMA_STRIDE;
-		data += n;
-		job->src += n;
-		job->dst += n;
-		job->counter.lo += n / CWC_BLOCK_SIZE;
 	}
 	return h;
 }

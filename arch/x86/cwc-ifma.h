@@ -39,6 +39,7 @@
 struct cwc_ifma_multipliers {
 	u64 lanes[3][CWC_IFMA_LANES];		/* the limbs of each lane's power */
 	u64 rows[CWC_IFMA_VECTORS - 1][4];	/* for Kh^8, Kh^16 and so on */
+	struct p127 stride_power;
 };
 
 struct cwc_ifma_table {
@@ -63,27 +64,20 @@ struct cwc_packet {
 
 #define CWC_PACKET_MAX		(CWC_IFMA_STRIDE - CWC_PIECE_SIZE)
 
-struct cwc_ctr_job;
-
 asmlinkage void cwc_dot_avx512(const struct cwc_ifma_multipliers *m, const u8 *data, size_t len,
 			       struct cwc_ifma_sums *sums);
-asmlinkage void cwc_stitched_avx512(const struct cwc_ifma_multipliers *m, const u8 *data,
-				    size_t strides, const struct cwc_ctr_job *job,
-				    struct cwc_ifma_sums *sums);
 asmlinkage void cwc_seal_avx512(const struct cwc_ifma_multipliers *m, const u32 *round_keys,
 				const struct cwc_packet *packet, const u8 *src, u8 *dst);
 asmlinkage bool cwc_open_avx512(const struct cwc_ifma_multipliers *m, const u32 *round_keys,
 				const struct cwc_packet *packet, const u8 *src, u8 *dst);
 
-/* Each takes reduced multipliers. */
+/* @k is reduced. */
 void cwc_ifma_set_row(u64 row[4], struct p127 k);
+/* Makes the multipliers from the powers. */
 void cwc_ifma_fill(struct cwc_ifma_table *table);
 
 /* As cwc_hash_generic(). */
 struct p127 cwc_hash_avx512(const struct cwc_ifma_table *table, const u8 *data, size_t len,
 			    struct p127 h);
-/* As cwc-stitch-asm.S describes, but see cwc_stitched_avx512() for the strides and the lag. */
-struct p127 cwc_stitched_vaes_avx512(const struct cwc_ifma_table *table, const u8 *data,
-				     size_t len, struct p127 h, struct cwc_ctr_job *job);
 
 #endif /* _X86_CWC_IFMA_H */

@@ -92,6 +92,13 @@ static bool crypt(bool encrypt, const u8 *nonce, const u8 *assoc, u32 assoclen, 
 			     assoclen, src, dst, len, taglen);
 }
 
+static void flatten(struct cwc_ifma_multipliers *m, struct p127 k)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(m->rows); i++)
+		cwc_ifma_set_row(m->rows[i], k);
+	m->stride_power = k;
+}
+
 static void x86_vectors(void)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(cwc_vectors); i++) {
@@ -112,8 +119,8 @@ static void x86_vectors(void)
 			continue;
 		edge_powers(key.powers, P127_STRIDE, e);
 		cwc_x86_fill_rows(&key);
-		for (int i = 0; e->flat && isa == CWC_VAES_AVX512 && i < CWC_IFMA_VECTORS - 1; i++)
-			cwc_ifma_set_row(key.ifma.multipliers.rows[i], e->key);
+		if (e->flat && isa == CWC_VAES_AVX512)
+			flatten(&key.ifma.multipliers, e->key);
 		h = cwc_x86_hash(&key, edge_message(e), e->len, e->start);
 		CHECK(equal(cwc_hash_final(h, 0, e->len), e->result));
 
@@ -205,11 +212,11 @@ static void x86_properties(void)
 {
 	for (unsigned int before = 0; before < 210; before++)
 		x86_counter_carry(8 + 8 * (before % 3), before);
-	/* Either side of a packet's limit, of the shortest stitched message, and of a batch. */
+	/* Either side of a packet's limit, of the shortest stitched message, and of a stride. */
 	for (int i = -14; i <= 14; i++) {
 		x86_properties_at(CWC_PACKET_MAX + i);
 		x86_properties_at(768 + CWC_IFMA_STRIDE + i);
-		x86_properties_at(9 * CWC_IFMA_STRIDE + 64 * i);
+		x86_properties_at(3 * CWC_IFMA_STRIDE + 64 * i);
 	}
 	for (size_t len = 0; len <= 1700; len++)
 		x86_properties_at(len);

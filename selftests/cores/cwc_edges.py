@@ -54,7 +54,7 @@ def edges() -> Iterator[Edge]:
     # a multiple of p, where a negative carry would take its top limb below zero.
     extremes = (2**127 - 2**49, 2**96 - 2**49, 2**48 - 1, 2**127 - 2**96 + 2**48 - 1)
     for key in (*extremes, *range(P - 4, P)):
-        total = LOOSEST * key**2 + 8 * ONES * key * (31 * key + 1) + 3072
+        total = LOOSEST * key + 8 * ONES * key * (31 * key + 1) + 3072
         yield True, 0xFF, 3072, key, LOOSEST, total
 
 
