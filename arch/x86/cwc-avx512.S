@@ -167,9 +167,6 @@ SYM_FUNC_END(cwc_stitched_vaes_avx512)
 
 .macro	_packet_enter
 	// With many keys, the lines of this one that 1,500 bytes need then arrive together.
-.irp line, 1,2,3
-	prefetcht0 64*\line(KEYS)
-.endr
 .irp line, 10,9,8,7,6,5,4,3,2,1,0
 	prefetcht0 LANES+64*\line(TABLE)
 .endr
