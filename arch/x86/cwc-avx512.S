@@ -38,10 +38,12 @@ SYM_FUNC_START(cwc_ctr_vaes_avx512)
 	mov	(JOB), BLOCK
 	_load_keys
 	_groups_enter
-	_ctr
+	_ctr	ctr
 	vzeroupper
 .Lempty:
 	RET
+
+	_wrapping_group ctr, %zmm0
 SYM_FUNC_END(cwc_ctr_vaes_avx512)
 
 // void cwc_dot_avx512(const struct cwc_ifma_multipliers *m, const u8 *data, size_t len,
@@ -152,6 +154,7 @@ SYM_FUNC_END(cwc_stitched_vaes_avx512)
 
 // A packet's hash ends in a long chain of dependent steps, which the CPU can overlap with
 // counter mode only if few instructions lie between.  So a packet is one function.
+// It has under 256 blocks, and its counter's last byte does not wrap.
 
 .set	KEYS,	%rsi
 .set	JOB,	%rdx

@@ -249,11 +249,10 @@ static __always_inline bool cwc_x86_packet(const struct cwc_ifma_multipliers *m,
 	return true;
 }
 
-/* cwc_x86_crypt() for any message, from the separate cores. */
-static __maybe_unused noinline bool cwc_x86_message(const struct cwc_x86_key *key, bool encrypt,
-					    struct cwc_counter counter,
-					    const u8 *assoc, u32 assoclen,
-					    const u8 *src, u8 *dst, u32 len, u32 taglen)
+/* cwc_x86_crypt() for any message, from the separate cores.  Inline, it would slow packets. */
+static __maybe_unused noinline bool
+cwc_x86_message(const struct cwc_x86_key *key, bool encrypt, struct cwc_counter counter,
+		const u8 *assoc, u32 assoclen, const u8 *src, u8 *dst, u32 len, u32 taglen)
 {
 	bool tag_first = !encrypt && !cwc_x86_stitches(key, len);
 	u8 tag[CWC_BLOCK_SIZE];

@@ -206,17 +206,16 @@
 .endm
 
 // Encrypts LEN bytes, above 0, after _groups_enter.  Advances DST past them, and clobbers
-// SRC, LEN, %rax, %k2 and %zmm0.
-.macro	_ctr
+// SRC, LEN, %rax, %k2 and %zmm0.  \name is as for _group_start.
+.macro	_ctr	name
 	jmp	.Lnext\@
-	_wrapping_group \@, %zmm0
 .Lgroup\@:
 	_rounds_from_3 4
 	_group_xor SRC, DST
 	sub	$GROUP, LEN
 	jz	.Ldone\@
 .Lnext\@:
-	_group_start \@
+	_group_start \name
 	cmp	$GROUP, LEN
 	jae	.Lgroup\@
 
