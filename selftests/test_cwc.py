@@ -172,18 +172,34 @@ def test_hash_at_the_edges_of_the_reduction(guest, driver):
     check(guest, requests)
 
 
+def packet_hashing_to(result, driver, size, key_size=16):
+    request = esp(driver, size, key_size)
+    cwc = Cwc(request.key[:-3], cipher_of(driver))
+    assoc, start = request.assoc[:-8], POOL[: size - 24]
+    missing = result - cwc_hash(cwc.hash_key, assoc, start + bytes(24))
+    ciphertext = start + pieces_adding(cwc.hash_key, missing)
+    assert cwc_hash(cwc.hash_key, assoc, ciphertext) == result
+    stream = cwc.stream(request.key[-3:] + request.iv, 1, size)
+    return replace(request, data=xor(ciphertext, stream))
+
+
 def test_packet_hash_at_the_edges_of_the_reduction(guest, driver):
-    requests = []
-    for size, result in itertools.product((24, 1416), (0, 1, 2, 2**64 - 1, 2**64, P - 1)):
-        request = esp(driver, size)
-        cwc = Cwc(request.key[:-3], cipher_of(driver))
-        assoc, start = request.assoc[:-8], POOL[: size - 24]
-        missing = result - cwc_hash(cwc.hash_key, assoc, start + bytes(24))
-        ciphertext = start + pieces_adding(cwc.hash_key, missing)
-        assert cwc_hash(cwc.hash_key, assoc, ciphertext) == result
-        stream = cwc.stream(request.key[-3:] + request.iv, 1, size)
-        requests.append(replace(request, data=xor(ciphertext, stream)))
-    check(guest, requests)
+    cases = itertools.product((24, 1416), (0, 1, 2, 2**64 - 1, 2**64, P - 1))
+    check(guest, [packet_hashing_to(result, driver, size) for size, result in cases])
+
+
+@pytest.mark.parametrize("key_size", (16, 32))
+def test_every_bit_of_the_tag_and_of_the_hash_counts(guest, driver, key_size):
+    """A driver may compare tags, or decrypt the tag and compare hashes."""
+    good = opening(packet_hashing_to(0, driver, 24, key_size))
+    cwc = Cwc(good.key[:-3], cipher_of(driver))
+    mask = cwc.stream(good.key[-3:] + good.iv, 0, 16)
+    bits = [(1 << bit).to_bytes(16) for bit in range(128)]
+    tags = [xor(cwc.block(digest), mask) for digest in (bytes(16), P.to_bytes(16), *bits)]
+    tags += [xor(tags[0], bit) for bit in bits]
+
+    results = run(guest, [replace(good, data=good.data[:-16] + tag) for tag in tags])
+    assert [each.errno for each in results] == [0] + [errno.EBADMSG] * (len(tags) - 1)
 
 
 def test_outside_vectors(guest, driver):

@@ -167,6 +167,9 @@ SYM_FUNC_END(cwc_stitched_vaes_avx512)
 .set	SIZE,	LEN
 .set	ENTRY,	%r12
 .set	SKIP,	%r13
+.set	LOW,	%rax			// of R, big-endian
+.set	HIGH,	LEN
+.set	CLAIM,	%xmm20			// KEY_BACK11, which AES-128 leaves free
 
 .macro	_packet_enter
 	// With many keys, the lines of this one that 1,500 bytes need then arrive together.
@@ -199,10 +202,9 @@ SYM_FUNC_END(cwc_stitched_vaes_avx512)
 	adc	\word, HIGH
 .endm
 
-// Sets %xmm0 to R, big-endian, from the sums of _total.
+// After _hash, sets LOW and HIGH.
 .macro	_reduce
-	.set	LOW,	%rax
-	.set	HIGH,	%r9
+	_total
 	vmovq	%xmm0, LOW
 	vmovq	%xmm4, HIGH
 	vpextrq	$1, %xmm0, %r12
@@ -226,18 +228,20 @@ SYM_FUNC_END(cwc_stitched_vaes_avx512)
 	btr	$63, HIGH
 	bswap	LOW
 	bswap	HIGH
-	vmovq	HIGH, %xmm0
-	vpinsrq	$1, LOW, %xmm0, %xmm0
 .endm
 
-// After _hash, sets %xmm0 to the tag and %k2 to its bytes.
+.macro	_counter0	dst
+	vpbroadcastq (JOB), \dst
+	vpunpcklqdq 8(JOB){1to2}, \dst, \dst
+	vpshufb	.Lreverse(%rip), \dst, \dst
+.endm
+
+// After _reduce, sets %xmm0 to the tag and %k2 to its bytes.
 .macro	_tag
-	_total
-	_reduce
+	vmovq	HIGH, %xmm0
+	vpinsrq	$1, LOW, %xmm0, %xmm0
 	// R and counter 0 go through AES together.
-	vpbroadcastq (JOB), %xmm1
-	vpunpcklqdq 8(JOB){1to2}, %xmm1, %xmm1
-	vpshufb	.Lreverse(%rip), %xmm1, %xmm1
+	_counter0 %xmm1
 	vinserti128 $1, %xmm1, %ymm0, %ymm0
 	vbroadcasti128 (KEYS), %ymm1
 	vpxor	%ymm1, %ymm0, %ymm0
@@ -248,6 +252,37 @@ SYM_FUNC_END(cwc_stitched_vaes_avx512)
 	vextracti128 $1, %ymm0, %xmm1
 	vpxor	%xmm1, %xmm0, %xmm0
 	kmovw	PACKET_TAG_MASK(JOB), %k2
+.endm
+
+// A whole tag can be decrypted beside the hash, which spares the chain its last AES.  With
+// longer keys than AES-128's, the extra rounds would slow good packets.  Sets ZF if this
+// packet is checked so, and clobbers %r12.
+.macro	_test_untag
+	movzwl	PACKET_TAG_MASK(JOB), %r12d
+	sub	ROUNDS, %r12d
+	cmp	$0xffff - 10, %r12d
+.endm
+
+// Undoes AES-128's _tag: sets CLAIM to the one R for which the 16 bytes after the packet
+// are right.  Clobbers %rax.
+.macro	_untag
+	_counter0 %xmm0
+	vpxor	(KEYS), %xmm0, %xmm0
+	mov	$16, %eax
+.Lround\@:
+	vaesenc	(KEYS,%rax), %xmm0, %xmm0
+	add	$16, %eax
+	cmp	$10*16, %eax
+	jne	.Lround\@
+	// The last round key would be added to S(0), only to come off again.
+	vaesenclast (SRC,SIZE), %xmm0, %xmm0
+	sub	$16, %eax
+.Linverse_round\@:
+	vaesimc	(KEYS,%rax), %xmm1
+	vaesdec	%xmm1, %xmm0, %xmm0
+	sub	$16, %eax
+	jnz	.Linverse_round\@
+	vaesdeclast (KEYS), %xmm0, CLAIM
 .endm
 
 // void cwc_seal_avx512(const struct cwc_ifma_multipliers *m, const u32 *round_keys,
@@ -261,6 +296,7 @@ SYM_FUNC_START(cwc_seal_avx512)
 	_ctr
 	mov	PACKET_LEN(JOB), SIZE
 	_hash	prefix=1
+	_reduce
 	_tag
 	vmovdqu8 %xmm0, (DST){%k2}
 	_packet_leave
@@ -274,6 +310,10 @@ SYM_FUNC_START(cwc_open_avx512)
 	_packet_enter
 	mov	SRC, DATA
 	mov	PACKET_LEN(JOB), SIZE
+	_test_untag
+	jne	.Lhash
+	_untag
+.Lhash:
 	_hash	prefix=1
 	// The AES units would idle during the tag's chain, so a group's key stream costs
 	// a forgery little.
@@ -282,12 +322,16 @@ SYM_FUNC_START(cwc_open_avx512)
 	_group_start
 	_rounds_from_3 4
 .Ltag:
+	_reduce
+	_test_untag
+	je	.Lclaim
 	_tag
 	mov	PACKET_LEN(JOB), LEN
 	vmovdqu8 (SRC,LEN), %xmm1{%k2}{z}
 	vpcmpneqb %xmm1, %xmm0, %k2{%k2}
-	xor	%eax, %eax
 	kortestw %k2, %k2
+.Lcompared:
+	mov	$0, %eax
 	jnz	.Lleave
 	cmp	$GROUP, LEN
 	jbe	.Lrest
@@ -298,4 +342,14 @@ SYM_FUNC_START(cwc_open_avx512)
 	mov	$1, %eax
 .Lleave:
 	_packet_leave
+
+.Lclaim:
+	vmovq	CLAIM, %r12
+	vpunpckhqdq CLAIM, CLAIM, %xmm0
+	vmovq	%xmm0, %r13
+	xor	HIGH, %r12
+	xor	LOW, %r13
+	mov	PACKET_LEN(JOB), LEN
+	or	%r12, %r13
+	jmp	.Lcompared
 SYM_FUNC_END(cwc_open_avx512)
