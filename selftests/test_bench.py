@@ -2,6 +2,7 @@
 """The benchmark runs, and checks its contenders' results.  No test looks at a speed."""
 
 import dataclasses
+import re
 
 import pytest
 
@@ -15,7 +16,9 @@ PACKET = tables.Row(1420)
 def test_every_table_of_user_space(name):
     table = TABLES[name]
     result = tables.measure(table, table.rows[1], engines.user(), rounds=3)
-    assert len(result.ticks) > 2
+    absent = {contender.label for contender in table.contenders} - set(result.ticks)
+    assert all(re.search("vaes|vpclmul|avx512", label) for label in absent)
+    assert result.ratios
     assert all(label in report.text(table, [result]) for label in result.ticks)
 
 

@@ -108,7 +108,7 @@ TABLES = [
         ROWS,
         [
             (f"cwc {isa}", peer)
-            for isa in ISAS[:2]
+            for isa in ISAS[:3]
             for peer in ("ipsec-mb", "openssl", f"linux-7.3 {isa}")
         ],
     ),
@@ -127,7 +127,7 @@ TABLES = [
         + [Row(size) for size in (128, 256, 512, 2048, 8192)],
         [
             (f"cwc {isa}", peer)
-            for isa in ISAS[:2]
+            for isa in ISAS[:3]
             for peer in ("ccm", "eax", "chacha20-poly1305", f"ctr {isa}")
         ],
     ),
