@@ -14,6 +14,7 @@
 #define MAX_KEYS	100000
 #define BATCH_BYTES	(1 << 18)
 #define MESSAGES	12
+#define SETTLE_TICKS	3000000
 
 /* Simple IMIX: packets of 40, 576 and 1,500 bytes, 7 to 4 to 1. */
 static const unsigned int imix[MESSAGES] = { 40, 576, 40, 40, 576, 40, 1500, 40, 576, 40, 576, 40 };
@@ -178,6 +179,16 @@ static u64 run_batch(const struct workload *w, struct contender *c)
 	return ticks() - start;
 }
 
+/*
+ * Takes the caches and the clock back from the contender before.  Skylake servers
+ * stay slow for 0.7 ms after vector multiplications, which would be charged to a peer.
+ */
+static void settle(const struct workload *w, struct contender *c)
+{
+	for (u64 spent = 0; spent < SETTLE_TICKS;)
+		spent += run_batch(w, c);
+}
+
 static void report(const struct workload *w, const struct contender *c)
 {
 	unsigned long bytes = 0;
@@ -247,8 +258,7 @@ bool bench_case(char *line)
 		for (c = all; c < end; c++) {
 			if (c->failure)
 				continue;
-			/* The first batch takes the caches back from the contender before. */
-			run_batch(&w, c);
+			settle(&w, c);
 			c->ticks[round] = run_batch(&w, c);
 			bench_yield();
 		}
