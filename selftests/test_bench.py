@@ -34,3 +34,17 @@ def test_a_wrong_result_stops_it():
 def test_in_a_kernel(fresh_guest):
     result = tables.measure(TABLES["cwc-kernel"], PACKET, engines.in_guest(fresh_guest), rounds=3)
     assert {"cwc / gcm", "cwc aesni / gcm aesni"} <= set(result.ratios)
+
+
+@pytest.mark.parametrize(
+    ("pairs", "title"),
+    [
+        (["cwc aesni-avx2 / ipsec-mb", "cwc vaes-avx2 / linux-7.3 vaes-avx2"], "over Linux 7.3"),
+        (["cwc aesni-avx2 / ipsec-mb"], "over libipsec-mb"),
+        ([], "Not measured"),
+    ],
+)
+def test_the_plot_names_the_peer_that_this_cpu_has(tmp_path, pairs, title):
+    result = tables.Result(PACKET, {}, {pair: [0.9, 1.0, 1.1] for pair in pairs})
+    report.plot(tmp_path / "plot.svg", "a CPU", {"cwc-cores": [result]})
+    assert title in (tmp_path / "plot.svg").read_text().partition('id="axes_2"')[2]

@@ -6,16 +6,16 @@ from pathlib import Path
 
 from tools.bench.tables import Result, Row, Table
 
-# Each panel's table and title, and its lines: the first ratio of each list that was measured.
+# Each panel's table, and its ratios with their titles. It shows the first that was measured.
 PANELS = {
-    "cwc-kernel": (
-        "In the kernel, over its best rfc4106(gcm(aes))",
-        ["cwc / gcm"],
-    ),
-    "cwc-cores": (
-        "The bare core, over Linux 7.3's VAES AES-GCM core",
-        [f"cwc {isa} / linux-7.3 {isa}" for isa in ("vaes-avx512", "vaes-avx2")],
-    ),
+    "cwc-kernel": {"cwc / gcm": "In the kernel, over its best rfc4106(gcm(aes))"},
+    "cwc-cores": {
+        **{
+            f"cwc {isa} / linux-7.3 {isa}": "The bare core, over Linux 7.3's VAES AES-GCM core"
+            for isa in ("vaes-avx512", "vaes-avx2")
+        },
+        "cwc aesni-avx2 / ipsec-mb": "The bare core, over libipsec-mb's AES-GCM",
+    },
 }
 
 
@@ -62,16 +62,19 @@ def plot(path: Path, cpu: str, results: dict[str, list[Result]]) -> None:
 
     figure = Figure(figsize=(9, 3.6), layout="constrained")
     figure.suptitle(f"AES-128-CWC against AES-128-GCM on {cpu}")
-    for axes, (name, (title, pairs)) in zip(
+    for axes, (name, titles) in zip(
         figure.subplots(1, len(PANELS), sharey=True), PANELS.items(), strict=True
     ):
+        measured = results.get(name, [])
+        pair = next((p for p in titles if any(p in result.ratios for result in measured)), "")
+        title = titles.get(pair, "Not measured")
         for operation in ("encrypt", "decrypt", "forged"):
             points = [
-                (result.row.size, next(result.ratios[p] for p in pairs if p in result.ratios))
-                for result in results.get(name, [])
+                (result.row.size, result.ratios[pair])
+                for result in measured
                 if result.row == Row(result.row.size, operation)
                 and 0 < result.row.size <= 16384
-                and set(pairs) & set(result.ratios)
+                and pair in result.ratios
             ]
             sizes = [size for size, _ in points]
             low, middle, high = ([quartiles[i] for _, quartiles in points] for i in range(3))
