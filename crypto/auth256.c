@@ -21,6 +21,7 @@
 #include <linux/unaligned.h>
 
 #include "auth256.h"
+#include "fips.h"
 
 /* A span is one section with preemption off: a few microseconds. */
 #define MAX_SPAN SZ_16K
@@ -292,7 +293,7 @@ static int __init auth256_module_init(void)
 	BUILD_BUG_ON(sizeof(struct crypto_shash) + sizeof(struct auth256_tfm_ctx) > SZ_16K);
 
 	/* The other drivers fall back on this one's code, so they are no use without it. */
-	err = auth256_add_driver(&generic_driver);
+	err = refuse_fips_mode() ?: auth256_add_driver(&generic_driver);
 	if (!err)
 		auth256_add_arch_drivers();
 	return err;

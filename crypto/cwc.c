@@ -9,11 +9,14 @@
  * T. Kohno, J. Viega and D. Whiting, "CWC: A high-performance conventional
  * authenticated encryption mode", Fast Software Encryption 2004.
  */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
 #include <crypto/internal/cipher.h>
 #include <linux/module.h>
 #include <linux/slab.h>
 
 #include "cwc.h"
+#include "fips.h"
 
 struct cwc_instance_ctx {
 	struct crypto_skcipher_spawn ctr;
@@ -59,7 +62,13 @@ static int cwc_setkey(struct crypto_aead *tfm, const u8 *key, unsigned int keyle
 /* The API has checked the upper limit. */
 int cwc_setauthsize(struct crypto_aead *tfm, unsigned int authsize)
 {
-	return authsize >= CWC_MIN_TAG_SIZE ? 0 : -EINVAL;
+	if (authsize < CWC_MIN_TAG_SIZE)
+		return -EINVAL;
+	/* Some callers, such as dm-crypt under LUKS, arrive at one without being told to. */
+	if (authsize < 8)
+		pr_warn_ratelimited("a tag of %u bytes lets one forgery in 2^%u pass: use 16 bytes\n",
+				    authsize, 8 * authsize);
+	return 0;
 }
 
 /* Appends @tag to the ciphertext, or compares it with the one there, and wipes it. */
@@ -268,12 +277,13 @@ static struct crypto_template cwc_templates[] = {
 	{ .name = "cwc", .create = cwc_create, .module = THIS_MODULE },
 	{ .name = "cwc_base", .create = cwc_base_create, .module = THIS_MODULE },
 	{ .name = "cwcesp", .create = cwcesp_create, .module = THIS_MODULE },
+	{ .name = "cwciv", .create = cwciv_create, .module = THIS_MODULE },
 };
 
 /* The drivers come first, so that nobody who asks meanwhile is left with a template. */
 static int __init cwc_module_init(void)
 {
-	int err = cwc_arch_register();
+	int err = refuse_fips_mode() ?: cwc_arch_register();
 
 	if (err)
 		return err;
@@ -305,4 +315,5 @@ MODULE_LICENSE("GPL");
 MODULE_ALIAS_CRYPTO("cwc");
 MODULE_ALIAS_CRYPTO("cwc_base");
 MODULE_ALIAS_CRYPTO("cwcesp");
+MODULE_ALIAS_CRYPTO("cwciv");
 MODULE_IMPORT_CRYPTO_INTERNAL();

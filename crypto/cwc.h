@@ -18,6 +18,11 @@ struct cwc_message {
 	u32 taglen;			/* the tag follows the ciphertext */
 };
 
+static inline bool cwc_is_esp_header(u32 len)
+{
+	return len == 8 || len == 12;
+}
+
 /* ESP's associated data is the SPI, a 32- or 64-bit sequence number, and the IV. */
 static inline bool cwc_esp_assoclen_ok(const struct aead_request *req)
 {
@@ -90,6 +95,7 @@ int cwc_finish_tag(const struct cwc_message *msg, bool encrypt, u8 tag[CWC_BLOCK
 int cwc_setauthsize(struct crypto_aead *tfm, unsigned int authsize);
 int cwcesp_setauthsize(struct crypto_aead *tfm, unsigned int authsize);
 int cwcesp_create(struct crypto_template *tmpl, struct rtattr **tb);
+int cwciv_create(struct crypto_template *tmpl, struct rtattr **tb);
 
 /* The accelerated drivers outrank this, and no instance of the template does. */
 #define CWC_TEMPLATE_MAX_PRIORITY 399

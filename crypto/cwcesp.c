@@ -4,14 +4,25 @@
  *
  * The last three bytes of the key are a salt, which begins each nonce, and the
  * packet's IV is the rest.  The IV is not part of the associated data.
+ *
+ * cwciv wraps cwcesp as seqiv would, but counts IVs for itself.  seqiv makes
+ * them from the sequence number that ESP offers, and esp6_xmit() offers the
+ * same one twice.
  */
+#include <linux/random.h>
 #include <linux/slab.h>
 
 #include "cwc.h"
 
 struct cwcesp_tfm_ctx {
-	struct crypto_aead *cwc;
-	u8 salt[CWC_ESP_SALT_SIZE];
+	struct crypto_aead *child;
+	u8 salt[CWC_ESP_SALT_SIZE];	/* cwcesp's */
+	atomic64_t last_iv;		/* cwciv's */
+};
+
+struct cwciv_request_ctx {
+	u8 iv[CWC_ESP_IV_SIZE];		/* not req->iv, which requests in flight may share */
+	struct aead_request child_req;	/* must be last */
 };
 
 struct cwcesp_request_ctx {
@@ -23,6 +34,13 @@ struct cwcesp_request_ctx {
 	struct aead_request cwc_req;	/* must be last */
 };
 
+static struct crypto_aead *cwcesp_child(struct crypto_aead *tfm)
+{
+	struct cwcesp_tfm_ctx *ctx = crypto_aead_ctx(tfm);
+
+	return ctx->child;
+}
+
 static int cwcesp_setkey(struct crypto_aead *tfm, const u8 *key, unsigned int keylen)
 {
 	struct cwcesp_tfm_ctx *ctx = crypto_aead_ctx(tfm);
@@ -32,9 +50,9 @@ static int cwcesp_setkey(struct crypto_aead *tfm, const u8 *key, unsigned int ke
 	keylen -= CWC_ESP_SALT_SIZE;
 	memcpy(ctx->salt, key + keylen, CWC_ESP_SALT_SIZE);
 
-	crypto_aead_clear_flags(ctx->cwc, CRYPTO_TFM_REQ_MASK);
-	crypto_aead_set_flags(ctx->cwc, crypto_aead_get_flags(tfm) & CRYPTO_TFM_REQ_MASK);
-	return crypto_aead_setkey(ctx->cwc, key, keylen);
+	crypto_aead_clear_flags(ctx->child, CRYPTO_TFM_REQ_MASK);
+	crypto_aead_set_flags(ctx->child, crypto_aead_get_flags(tfm) & CRYPTO_TFM_REQ_MASK);
+	return crypto_aead_setkey(ctx->child, key, keylen);
 }
 
 int cwcesp_setauthsize(struct crypto_aead *tfm, unsigned int authsize)
@@ -46,7 +64,7 @@ static int cwcesp_set_both_authsizes(struct crypto_aead *tfm, unsigned int auths
 {
 	struct cwcesp_tfm_ctx *ctx = crypto_aead_ctx(tfm);
 
-	return cwcesp_setauthsize(tfm, authsize) ?: crypto_aead_setauthsize(ctx->cwc, authsize);
+	return cwcesp_setauthsize(tfm, authsize) ?: crypto_aead_setauthsize(ctx->child, authsize);
 }
 
 /* Returns a list of @assoc and then the text of @sg. */
@@ -83,7 +101,7 @@ static int cwcesp_crypt(struct aead_request *req, bool encrypt)
 	src = cwcesp_skip_iv(&rctx->src, msg.src, &msg, rctx->assoc);
 	dst = msg.dst == msg.src ? src : cwcesp_skip_iv(&rctx->dst, msg.dst, &msg, rctx->assoc);
 
-	aead_request_set_tfm(cwc_req, ctx->cwc);
+	aead_request_set_tfm(cwc_req, ctx->child);
 	aead_request_set_callback(cwc_req, aead_request_flags(req), cwcesp_done, req);
 	aead_request_set_crypt(cwc_req, src, dst, req->cryptlen, rctx->nonce);
 	aead_request_set_ad(cwc_req, msg.assoclen);
@@ -100,23 +118,94 @@ static int cwcesp_decrypt(struct aead_request *req)
 	return cwcesp_crypt(req, false);
 }
 
-static int cwcesp_init_tfm(struct crypto_aead *tfm)
+static int cwciv_setkey(struct crypto_aead *tfm, const u8 *key, unsigned int keylen)
+{
+	struct crypto_aead *child = cwcesp_child(tfm);
+
+	crypto_aead_clear_flags(child, CRYPTO_TFM_REQ_MASK);
+	crypto_aead_set_flags(child, crypto_aead_get_flags(tfm) & CRYPTO_TFM_REQ_MASK);
+	return crypto_aead_setkey(child, key, keylen);
+}
+
+/* To ESP, the IV begins the text.  To cwcesp, it ends the associated data. */
+static struct aead_request *cwciv_child_request(struct aead_request *req)
+{
+	struct cwciv_request_ctx *rctx = aead_request_ctx(req);
+	struct aead_request *child_req = &rctx->child_req;
+
+	aead_request_set_tfm(child_req, cwcesp_child(crypto_aead_reqtfm(req)));
+	aead_request_set_callback(child_req, aead_request_flags(req), req->base.complete,
+				  req->base.data);
+	aead_request_set_crypt(child_req, req->src, req->dst, req->cryptlen - CWC_ESP_IV_SIZE,
+			       rctx->iv);
+	aead_request_set_ad(child_req, req->assoclen + CWC_ESP_IV_SIZE);
+	return child_req;
+}
+
+static bool cwciv_lengths_ok(const struct aead_request *req)
+{
+	return cwc_is_esp_header(req->assoclen) && req->cryptlen >= CWC_ESP_IV_SIZE;
+}
+
+static int cwciv_encrypt(struct aead_request *req)
+{
+	struct cwcesp_tfm_ctx *ctx = crypto_aead_ctx(crypto_aead_reqtfm(req));
+	struct cwciv_request_ctx *rctx = aead_request_ctx(req);
+	u8 header[CWC_PIECE_SIZE];
+
+	if (!cwciv_lengths_ok(req))
+		return -EINVAL;
+	/* As with seqiv, the destination ends up a whole packet. */
+	if (req->dst != req->src) {
+		memcpy_from_sglist(header, req->src, 0, req->assoclen);
+		memcpy_to_sglist(req->dst, 0, header, req->assoclen);
+	}
+	put_unaligned_be64(atomic64_inc_return(&ctx->last_iv), rctx->iv);
+	memcpy_to_sglist(req->dst, req->assoclen, rctx->iv, CWC_ESP_IV_SIZE);
+	return crypto_aead_encrypt(cwciv_child_request(req));
+}
+
+static int cwciv_decrypt(struct aead_request *req)
+{
+	struct cwciv_request_ctx *rctx = aead_request_ctx(req);
+
+	if (!cwciv_lengths_ok(req))
+		return -EINVAL;
+	memcpy_from_sglist(rctx->iv, req->src, req->assoclen, CWC_ESP_IV_SIZE);
+	return crypto_aead_decrypt(cwciv_child_request(req));
+}
+
+static int cwcesp_spawn_child(struct crypto_aead *tfm, unsigned int reqsize)
 {
 	struct cwcesp_tfm_ctx *ctx = crypto_aead_ctx(tfm);
 
-	ctx->cwc = crypto_spawn_aead(aead_instance_ctx(aead_alg_instance(tfm)));
-	if (IS_ERR(ctx->cwc))
-		return PTR_ERR(ctx->cwc);
-	crypto_aead_set_reqsize(tfm, sizeof(struct cwcesp_request_ctx) +
-				     crypto_aead_reqsize(ctx->cwc));
+	ctx->child = crypto_spawn_aead(aead_instance_ctx(aead_alg_instance(tfm)));
+	if (IS_ERR(ctx->child))
+		return PTR_ERR(ctx->child);
+	crypto_aead_set_reqsize(tfm, reqsize + crypto_aead_reqsize(ctx->child));
 	return 0;
+}
+
+static int cwcesp_init_tfm(struct crypto_aead *tfm)
+{
+	return cwcesp_spawn_child(tfm, sizeof(struct cwcesp_request_ctx));
+}
+
+/* The random start keeps two tfms with one key apart, as when xfrm migrates an SA. */
+static int cwciv_init_tfm(struct crypto_aead *tfm)
+{
+	struct cwcesp_tfm_ctx *ctx = crypto_aead_ctx(tfm);
+	int err = wait_for_random_bytes();
+
+	if (err)
+		return err;
+	atomic64_set(&ctx->last_iv, get_random_u64());
+	return cwcesp_spawn_child(tfm, sizeof(struct cwciv_request_ctx));
 }
 
 static void cwcesp_exit_tfm(struct crypto_aead *tfm)
 {
-	struct cwcesp_tfm_ctx *ctx = crypto_aead_ctx(tfm);
-
-	crypto_free_aead(ctx->cwc);
+	crypto_free_aead(cwcesp_child(tfm));
 }
 
 static void cwcesp_free_instance(struct aead_instance *inst)
@@ -125,30 +214,29 @@ static void cwcesp_free_instance(struct aead_instance *inst)
 	kfree(inst);
 }
 
-static int cwcesp_describe_instance(struct aead_instance *inst, struct crypto_alg *cwc)
+static int cwcesp_describe(struct aead_alg *alg, const struct crypto_alg *child)
 {
-	struct aead_alg *alg = &inst->alg;
-
-	if (!str_has_prefix(cwc->cra_name, "cwc("))
-		return -EINVAL;
-
-	alg->base.cra_priority = min(cwc->cra_priority, CWC_TEMPLATE_MAX_PRIORITY);
-	alg->base.cra_blocksize = 1;
-	alg->base.cra_alignmask = cwc->cra_alignmask;
-	alg->base.cra_ctxsize = sizeof(struct cwcesp_tfm_ctx);
-	alg->ivsize = CWC_ESP_IV_SIZE;
-	alg->chunksize = CWC_BLOCK_SIZE;
-	alg->maxauthsize = CWC_BLOCK_SIZE;
+	alg->base.cra_priority = min(child->cra_priority, CWC_TEMPLATE_MAX_PRIORITY);
 	alg->init = cwcesp_init_tfm;
-	alg->exit = cwcesp_exit_tfm;
 	alg->setkey = cwcesp_setkey;
-	alg->setauthsize = cwcesp_set_both_authsizes;
 	alg->encrypt = cwcesp_encrypt;
 	alg->decrypt = cwcesp_decrypt;
-	return crypto_inst_setname(aead_crypto_instance(inst), "cwcesp", cwc);
+	return str_has_prefix(child->cra_name, "cwc(") ? 0 : -EINVAL;
 }
 
-int cwcesp_create(struct crypto_template *tmpl, struct rtattr **tb)
+static int cwciv_describe(struct aead_alg *alg, const struct crypto_alg *child)
+{
+	alg->base.cra_priority = child->cra_priority;
+	alg->init = cwciv_init_tfm;
+	alg->setkey = cwciv_setkey;
+	alg->encrypt = cwciv_encrypt;
+	alg->decrypt = cwciv_decrypt;
+	return str_has_prefix(child->cra_name, "cwcesp(") ? 0 : -EINVAL;
+}
+
+static int cwcesp_create_common(struct crypto_template *tmpl, struct rtattr **tb,
+				int (*describe)(struct aead_alg *alg,
+						const struct crypto_alg *child))
 {
 	struct crypto_aead_spawn *spawn;
 	struct aead_instance *inst;
@@ -163,12 +251,30 @@ int cwcesp_create(struct crypto_template *tmpl, struct rtattr **tb)
 		return -ENOMEM;
 	spawn = aead_instance_ctx(inst);
 	inst->free = cwcesp_free_instance;
+	inst->alg.base.cra_blocksize = 1;
+	inst->alg.base.cra_ctxsize = sizeof(struct cwcesp_tfm_ctx);
+	inst->alg.ivsize = CWC_ESP_IV_SIZE;
+	inst->alg.chunksize = CWC_BLOCK_SIZE;
+	inst->alg.maxauthsize = CWC_BLOCK_SIZE;
+	inst->alg.exit = cwcesp_exit_tfm;
+	inst->alg.setauthsize = cwcesp_set_both_authsizes;
 
 	err = crypto_grab_aead(spawn, aead_crypto_instance(inst), crypto_attr_alg_name(tb[1]),
 			       0, mask) ?:
-	      cwcesp_describe_instance(inst, &crypto_spawn_aead_alg(spawn)->base) ?:
+	      describe(&inst->alg, spawn->base.alg) ?:
+	      crypto_inst_setname(aead_crypto_instance(inst), tmpl->name, spawn->base.alg) ?:
 	      aead_register_instance(tmpl, inst);
 	if (err)
 		cwcesp_free_instance(inst);
 	return err;
+}
+
+int cwcesp_create(struct crypto_template *tmpl, struct rtattr **tb)
+{
+	return cwcesp_create_common(tmpl, tb, cwcesp_describe);
+}
+
+int cwciv_create(struct crypto_template *tmpl, struct rtattr **tb)
+{
+	return cwcesp_create_common(tmpl, tb, cwciv_describe);
 }

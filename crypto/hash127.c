@@ -10,6 +10,7 @@
 
 #include <linux/module.h>
 
+#include "fips.h"
 #include "hash127.h"
 
 #define WORD 4
@@ -165,7 +166,7 @@ int __init hash127_add_driver(struct hash127_driver *driver)
 static int __init hash127_module_init(void)
 {
 	/* The other drivers leave their tails to this one's code, so they are no use without it. */
-	int err = hash127_add_driver(&generic_driver);
+	int err = refuse_fips_mode() ?: hash127_add_driver(&generic_driver);
 
 	if (!err)
 		hash127_add_arch_drivers();

@@ -18,6 +18,8 @@
 #include <linux/module.h>
 #include <linux/random.h>
 
+#include "fips.h"
+
 struct panama_driver {
 	const struct panama_core *core;
 	struct skcipher_alg cipher;
@@ -279,7 +281,7 @@ static void remove_drivers(void)
 
 static int __init panama_module_init(void)
 {
-	int err = add_core("generic", 100, &panama_generic);
+	int err = refuse_fips_mode() ?: add_core("generic", 100, &panama_generic);
 
 	if (!err && IS_ENABLED(CONFIG_X86_64))
 		err = panama_x86_add_cores(add_core);

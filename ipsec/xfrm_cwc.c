@@ -19,14 +19,24 @@
 #include <linux/module.h>
 #include <net/xfrm.h>
 
+#include "../crypto/fips.h"
+
 #define CWC_NAME	"cwcesp(cwc(aes))"
 #define CWC_ALIAS	"cwc(aes)"
 #define AUTH256_NAME	"auth256"
 
+/*
+ * A network card's driver picks the cipher to offload by these, and takes 0 for
+ * none at all.  They are from RFC 2407's private range, and pfkeyv2.h has neither.
+ */
+#define CWC_SADB_ID	249
+#define AUTH256_SADB_ID	250
+
 /* xfrm gives the SA the row's name, whichever was asked for: that makes the alias. */
 #define CWC_ROW(icv_bits) {						\
 	.name = CWC_NAME,						\
-	.uinfo.aead = { .geniv = "seqiv", .icv_truncbits = (icv_bits) },	\
+	.uinfo.aead = { .geniv = "cwciv", .icv_truncbits = (icv_bits) },	\
+	.desc.sadb_alg_id = CWC_SADB_ID,				\
 }
 
 static struct xfrm_algo_desc cwc_rows[] = { CWC_ROW(64), CWC_ROW(96), CWC_ROW(128) };
@@ -34,6 +44,7 @@ static struct xfrm_algo_desc cwc_rows[] = { CWC_ROW(64), CWC_ROW(96), CWC_ROW(12
 static struct xfrm_algo_desc auth256_row = {
 	.name = AUTH256_NAME,
 	.uinfo.auth = { .icv_truncbits = 128, .icv_fullbits = 256 },
+	.desc.sadb_alg_id = AUTH256_SADB_ID,
 };
 
 /* Until loading can no longer fail, no new SA may be given a row. */
@@ -118,8 +129,10 @@ static void __init redirect_stop(struct ftrace_ops *ops)
 
 static int __init xfrm_cwc_init(void)
 {
-	int err;
+	int err = refuse_fips_mode();
 
+	if (err)
+		return err;
 	if (xfrm_aead_get_byname(CWC_ALIAS, 128, 1)) {
 		pr_info("this kernel's xfrm knows CWC already; redirecting nothing\n");
 		return 0;
@@ -153,3 +166,5 @@ module_init(xfrm_cwc_init);
 
 MODULE_DESCRIPTION("CWC and Auth256 for a stock kernel's xfrm");
 MODULE_LICENSE("GPL");
+/* xfrm requests no module for a name that it does not know, so come along with xfrm_user. */
+MODULE_ALIAS_NET_PF_PROTO(PF_NETLINK, NETLINK_XFRM);

@@ -13,7 +13,7 @@ def test_demo(kernel, pytestconfig):
     output = subprocess.check_output(command, cwd=pytestconfig.rootpath, text=True)
     assert f"Linux {kernel}." in output
     assert len(set(re.findall(r"aead 'cwc\(aes\)' 0x([0-9a-f]{38}) 128", output))) == 2
-    assert re.search(r"driver +: seqiv\(cwcesp-cwc-aes-", output)
+    assert re.search(r"driver +: cwciv\(cwcesp-cwc-aes-", output)
     assert "3 packets transmitted, 3 received" in output
     sent, received = re.findall(r"([0-9a-f]{64})  -", output)[:2]
     assert sent == received

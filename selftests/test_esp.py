@@ -34,7 +34,7 @@ SIZES = [0, 1, 2, 3, 56, 500, 1300]
 
 
 def expect_best_driver(guest, sas):
-    drivers.expect_carriers(guest, {f"seqiv({drivers.best_driver(guest)})": sas})
+    drivers.expect_carriers(guest, {f"cwciv({drivers.best_driver(guest)})": sas})
 
 
 def talk_to_peer(net, suites, sizes):
@@ -115,7 +115,7 @@ def talk_to_generic(net, driver):
     """West uses the driver, and east the templates."""
     guest, suite = net.guest, Suite(esn=True)
     guest.run("modprobe cwc")
-    generic, accelerated = f"seqiv({drivers.generic_driver(guest)})", f"seqiv({driver})"
+    generic, accelerated = f"cwciv({drivers.generic_driver(guest)})", f"cwciv({driver})"
     eastbound, westbound = (suite.new_sa(*hosts) for hosts in net.both_ways())
     west, east = suite.inner(net.west), suite.inner(net.east)
 

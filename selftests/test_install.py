@@ -80,7 +80,7 @@ def tunnel_by_hand(guest):
     with two_hosts(guest) as net:
         xfrm.connect(net, xfrm.Suite())
         expect_tunnel(net)
-        drivers.expect_carriers(guest, {f"seqiv({drivers.best_driver(guest)})": 4})
+        drivers.expect_carriers(guest, {f"cwciv({drivers.best_driver(guest)})": 4})
 
 
 def tunnel_by_swanctl(guest):

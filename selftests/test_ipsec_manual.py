@@ -59,7 +59,7 @@ def test_manual(fresh_guest):
         sites = net.west.site[4], net.east.site[4]
         follow(net, tunnel)
         expect_tunnel(net, *sites, "aead cwcesp(cwc(aes))")
-        drivers.expect_carriers(fresh_guest, {f"seqiv({best})": 4})
+        drivers.expect_carriers(fresh_guest, {f"cwciv({best})": 4})
 
         follow(net, auth256)
         expect_tunnel(net, *sites, "auth-trunc auth256")
@@ -71,7 +71,7 @@ def test_manual(fresh_guest):
         follow(net, pcrypt)
         follow(net, tunnel)
         expect_tunnel(net, *sites, "aead cwcesp(cwc(aes))")
-        drivers.expect_carriers(fresh_guest, {f"seqiv(pcrypt({best}))": 4})
+        drivers.expect_carriers(fresh_guest, {f"cwciv(pcrypt({best}))": 4})
 
 
 @pytest.mark.kernels("uml", soak=True)

@@ -147,7 +147,7 @@ def test_pcrypt(net):
     """pcrypt calls the driver from a worker on each CPU, with one key."""
     guest = net.guest
     guest.run("modprobe cwc")
-    parallel = f"seqiv(pcrypt({drivers.best_driver(guest)}))"
+    parallel = f"cwciv(pcrypt({drivers.best_driver(guest)}))"
     with drivers.preferred(guest, parallel, 10_000):
         connect(net, Suite(esn=True))
         drivers.expect_carriers(guest, {parallel: 4})

@@ -9,7 +9,7 @@ from selftests.kernel_api import drivers
 from tools.guest import Guest
 
 # What ESP asks the crypto API for.
-ESP_ALGORITHM = "seqiv(cwcesp(cwc(aes)))"
+ESP_ALGORITHM = "cwciv(cwcesp(cwc(aes)))"
 
 # From worst to best, each with the CPU flags that it needs beyond the previous one's.
 X86_DRIVERS = {

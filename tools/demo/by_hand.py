@@ -50,7 +50,7 @@ def show_driver(stage: Stage) -> None:
     stage.type(west, "lsmod | grep cwc")
     stage.type(west, f"grep -F -A 4 '{ESP_ALGORITHM}' /proc/crypto")
     driver = best_driver(west.guest)
-    in_use = carriers(west.guest) == {f"seqiv({driver})": 4}
+    in_use = carriers(west.guest) == {f"cwciv({driver})": 4}
     stage.expect(in_use, f"all four SAs use {driver}, the best for this emulated CPU")
 
 

@@ -20,6 +20,8 @@ MODULES = """
     arch/x86/crypto block crypto lib fs/overlayfs fs/squashfs
     net/802 net/bridge net/core net/ipv4 net/ipv6 net/key net/llc net/netfilter net/xfrm
     net/sched/sch_netem.* drivers/net/dummy.* drivers/net/tun.* drivers/net/veth.*
+    drivers/block/loop.* drivers/dax/dax.* drivers/md/dm-bufio.* drivers/md/dm-crypt.*
+    drivers/md/dm-integrity.* drivers/md/dm-mod.* security/keys
     drivers/virtio drivers/block/virtio_blk.* drivers/ata/ata_piix.* drivers/ata/libata.*
     drivers/scsi/scsi_common.* drivers/scsi/scsi_mod.* drivers/scsi/sd_mod.*
 """.split()
