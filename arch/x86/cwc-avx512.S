@@ -8,20 +8,6 @@
 #include "cwc-ctr512-asm.S"
 #include "cwc-ifma-asm.S"
 
-// struct cwc_ctr_job
-.set	JOB_KEYS,	16
-.set	JOB_ROUNDS,	24
-.set	JOB_SRC,	32
-.set	JOB_DST,	40
-
-// struct cwc_packet
-.set	PREFIX_LOW,	16
-.set	PREFIX_HIGH,	24
-.set	PACKET_LEN,	32
-.set	PACKET_ASSOCLEN, 40
-.set	PACKET_ROUNDS,	48
-.set	PACKET_TAG_MASK, 52
-
 .text
 
 // As the cores of cwc-aes.S.
@@ -82,11 +68,11 @@ SYM_FUNC_END(cwc_dot_avx512)
 
 // Turns the struct cwc_ifma_sums at (%rsp) into A and B.
 .macro	_fold
-	_mac	$(1<<48), 8(%rsp), A0, A1, 1
-	_mac	$(1<<21), 24(%rsp), A0, A1
-	add	(%rsp), A0
+	_mac	$(1<<48), SUMS_BIT48(%rsp), A0, A1, 1
+	_mac	$(1<<21), SUMS_BIT21(%rsp), A0, A1
+	add	SUMS_BIT0(%rsp), A0
 	adc	$0, A1
-	_mac	$(1<<(96-64)), 16(%rsp), B0, B1, 1
+	_mac	$(1<<(96-64)), SUMS_BIT96(%rsp), B0, B1, 1
 .endm
 
 // The Horner step clobbers these.
@@ -123,7 +109,7 @@ SYM_FUNC_START(cwc_stitched_vaes_avx512)
 	// A stride is twelve groups.
 .Lstride:
 	_clear_sums
-	lea	(VECTORS-2)*ROW(TABLE), ENTRY
+	lea	(VECTORS-2)*IFMA_ROW_SIZE(TABLE), ENTRY
 	_limbs	(DATA), Y
 	_limbs	48(DATA), Y0
 	_gather
@@ -138,7 +124,7 @@ SYM_FUNC_START(cwc_stitched_vaes_avx512)
 	_p127_horner _fold
 	vmovdqa	%xmm0, (%rsp)
 	vmovdqa	%xmm4, 16(%rsp)
-	lea	STRIDE_POWER(TABLE), STEP
+	lea	IFMA_STRIDE_POWER(TABLE), STEP
 	_load_job
 	add	$VECTOR, DATA
 	sub	$VECTORS*VECTOR, LEN
@@ -174,7 +160,7 @@ SYM_FUNC_END(cwc_stitched_vaes_avx512)
 .macro	_packet_enter
 	// With many keys, the lines of this one that 1,500 bytes need then arrive together.
 .irp line, 10,9,8,7,6,5,4,3,2,1,0
-	prefetcht0 LANES+64*\line(TABLE)
+	prefetcht0 IFMA_LANES+64*\line(TABLE)
 .endr
 	push	%rbx
 	push	%r12
@@ -263,8 +249,8 @@ SYM_FUNC_END(cwc_stitched_vaes_avx512)
 	cmp	$0xffff - 10, %r12d
 .endm
 
-// Undoes AES-128's _tag: sets CLAIM to the one R for which the 16 bytes after the packet
-// are right.  Clobbers %rax.
+// Undoes AES-128's _tag: sets CLAIM to the one R for which the packet's 16-byte tag
+// is right.  Clobbers %rax and %r12.
 .macro	_untag
 	_counter0 %xmm0
 	vpxor	(KEYS), %xmm0, %xmm0
@@ -275,7 +261,8 @@ SYM_FUNC_END(cwc_stitched_vaes_avx512)
 	cmp	$10*16, %eax
 	jne	.Lround\@
 	// The last round key would be added to S(0), only to come off again.
-	vaesenclast (SRC,SIZE), %xmm0, %xmm0
+	mov	PACKET_TAG(JOB), %r12
+	vaesenclast (%r12), %xmm0, %xmm0
 	sub	$16, %eax
 .Linverse_round\@:
 	vaesimc	(KEYS,%rax), %xmm1
@@ -288,7 +275,7 @@ SYM_FUNC_END(cwc_stitched_vaes_avx512)
 // void cwc_seal_avx512(const struct cwc_ifma_multipliers *m, const u32 *round_keys,
 //			const struct cwc_packet *packet, const u8 *src, u8 *dst);
 //
-// Encrypts the packet, and appends its tag.
+// Encrypts the packet, and writes its tag.
 SYM_FUNC_START(cwc_seal_avx512)
 	_packet_enter
 	mov	DST, DATA
@@ -298,14 +285,15 @@ SYM_FUNC_START(cwc_seal_avx512)
 	_hash	prefix=1
 	_reduce
 	_tag
-	vmovdqu8 %xmm0, (DST){%k2}
+	mov	PACKET_TAG(JOB), %rax
+	vmovdqu8 %xmm0, (%rax){%k2}
 	_packet_leave
 SYM_FUNC_END(cwc_seal_avx512)
 
 // bool cwc_open_avx512(const struct cwc_ifma_multipliers *m, const u32 *round_keys,
 //			const struct cwc_packet *packet, const u8 *src, u8 *dst);
 //
-// Returns whether the tag that follows the packet is right, and only then decrypts it.
+// Returns whether the packet's tag is right, and only then decrypts it.
 SYM_FUNC_START(cwc_open_avx512)
 	_packet_enter
 	mov	SRC, DATA
@@ -327,7 +315,8 @@ SYM_FUNC_START(cwc_open_avx512)
 	je	.Lclaim
 	_tag
 	mov	PACKET_LEN(JOB), LEN
-	vmovdqu8 (SRC,LEN), %xmm1{%k2}{z}
+	mov	PACKET_TAG(JOB), %rax
+	vmovdqu8 (%rax), %xmm1{%k2}{z}
 	vpcmpneqb %xmm1, %xmm0, %k2{%k2}
 	kortestw %k2, %k2
 .Lcompared:

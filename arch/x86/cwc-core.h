@@ -240,7 +240,7 @@ static __always_inline bool cwc_x86_packet(const struct cwc_ifma_multipliers *m,
 	struct p127 piece = cwc_esp_piece(assoc, assoclen);
 	struct cwc_packet packet = {
 		counter, { piece.lo & CWC_IFMA_LIMB_MASK, piece.hi << 16 | piece.lo >> 48 },
-		len, assoclen, rounds, BIT_ULL(taglen) - 1,
+		len, assoclen, (encrypt ? dst : (u8 *)src) + len, rounds, BIT_ULL(taglen) - 1,
 	};
 
 	if (!encrypt)

@@ -13,8 +13,6 @@
 // struct cwc_avx_table
 .set	PIECES,	16
 .set	STRIDE,	12 * PIECES
-.set	POWERS,	0
-.set	ROWS,	16 * PIECES
 
 .section .rodata
 // The 16 bytes from offset 16 - n move a vector's last n bytes to its front.
@@ -28,13 +26,13 @@
 .macro	_stride_vector	at
 	vmovdqu	\at(DATA), V5
 	vpshufb	V7, V5, V5
-	_dot26	ROWS+\at, (TABLE), STRIDE, first=(\at==0)
+	_dot26	TABLE_ROWS+\at, (TABLE), STRIDE, first=(\at==0)
 .endm
 
 .macro	_end_stride
 	_p127_horner _fold26
 	_store26
-	lea	POWERS+16*(PIECES-1)(TABLE), STEP
+	lea	TABLE_POWERS+16*(PIECES-1)(TABLE), STEP
 	add	$STRIDE, DATA
 	sub	$STRIDE, LEN
 .endm
@@ -61,7 +59,7 @@
 
 	// n pieces remain.  They use the end of each row, and Kh^n.
 	.set	ENTRY, A0
-	_tail_pieces ENTRY, 12, ROWS+STRIDE
+	_tail_pieces ENTRY, 12, TABLE_ROWS+STRIDE
 .irp i, 0,1,2,3,4
 	vpxor	%xmm\i, %xmm\i, %xmm\i
 .endr
@@ -80,7 +78,7 @@
 
 	_p127_horner _fold26
 	_store26
-	lea	POWERS-16(TABLE), STEP
+	lea	TABLE_POWERS-16(TABLE), STEP
 .Ldone\@:
 	_p127_horner _fold26
 	_p127_leave

@@ -14,8 +14,6 @@
 // struct cwc_scalar_table
 .set	PIECES,	16
 .set	STRIDE,	12 * PIECES
-.set	POWERS,	0
-.set	SHIFTED, 16 * PIECES
 
 .text
 
@@ -27,13 +25,13 @@
 	mov	\at(DATA), LIMB
 	bswap	LIMB
 	shr	$16, LIMB
-	_mac	SHIFTED+entry(TABLE), LIMB, A0, A1, first=(\at==0)
-	_mac	SHIFTED+entry+8(TABLE), LIMB, B0, B1, first=(\at==0)
+	_mac	TABLE_SHIFTED+entry(TABLE), LIMB, A0, A1, first=(\at==0)
+	_mac	TABLE_SHIFTED+entry+8(TABLE), LIMB, B0, B1, first=(\at==0)
 	mov	\at+4(DATA), LIMB
 	and	$-0x10000, LIMB
 	bswap	LIMB
-	_mac	POWERS+entry(TABLE), LIMB, A0, A1
-	_mac	POWERS+entry+8(TABLE), LIMB, B0, B1
+	_mac	TABLE_POWERS+entry(TABLE), LIMB, A0, A1
+	_mac	TABLE_POWERS+entry+8(TABLE), LIMB, B0, B1
 .endm
 
 SYM_FUNC_START(cwc_stitched_sse)
@@ -41,7 +39,7 @@ SYM_FUNC_START(cwc_stitched_sse)
 	_stitched_enter key=6, bswap=7
 .Lstride:
 	_stitched_stride 6, _piece, 12
-	lea	POWERS+16*(PIECES-1)(TABLE), STEP
+	lea	TABLE_POWERS+16*(PIECES-1)(TABLE), STEP
 	_p127_horner
 	add	$STRIDE, DATA
 	sub	$STRIDE, LEN

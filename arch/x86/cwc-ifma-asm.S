@@ -8,13 +8,8 @@
 
 #include "p127-asm.S"
 
-// struct cwc_ifma_multipliers, at TABLE
-.set	LANES,	0
-.set	ROWS,	LANES + 3 * 64
-.set	ROW,	32
+// TABLE is a struct cwc_ifma_multipliers.
 .set	VECTORS, 32			// in a stride
-.set	STRIDE_POWER, ROWS + (VECTORS - 1) * ROW
-
 .set	VECTOR,	96			// bytes of text
 
 .section .rodata
@@ -82,10 +77,10 @@
 .macro	_dot	last=0
 	add	$VECTOR, DATA
 	_limbs	(DATA), Y
-	_product ROWS(ENTRY){1to8}, Y1, V0, V1
+	_product IFMA_ROWS(ENTRY){1to8}, Y1, V0, V1
 	vpaddq	Y0, Y1, Y1
-	_product ROWS+24(ENTRY){1to8}, Y0, V6, V7
-	_product ROWS+8(ENTRY){1to8}, Y1, V2, V3
+	_product IFMA_ROWS+24(ENTRY){1to8}, Y0, V6, V7
+	_product IFMA_ROWS+8(ENTRY){1to8}, Y1, V2, V3
 	vpaddq	Y0, Y1, Y1
 .if \last
 	vmovdqu8 48(DATA), Y0{%k4}{z}
@@ -93,9 +88,9 @@
 .else
 	_limbs	48(DATA), Y0
 .endif
-	_product ROWS+16(ENTRY){1to8}, Y1, V4, V5
+	_product IFMA_ROWS+16(ENTRY){1to8}, Y1, V4, V5
 	_gather
-	sub	$ROW, ENTRY
+	sub	$IFMA_ROW_SIZE, ENTRY
 .endm
 
 // Turns m0, m1 and m2 into the signed c0, c1 and c2, which are at most 2 bits longer.
@@ -145,17 +140,17 @@
 .irp i, 0,1,2,3,4,5
 	vpxor	%xmm\i, %xmm\i, %xmm\i
 .endr
-	vpsllq	$17, LANES+128(TABLE), V6
-	_product LANES(TABLE), Y0, V0, V1
-	_product LANES+64(TABLE), Y0, V2, V3
-	_product LANES+128(TABLE), Y0, V4, V5
+	vpsllq	$17, IFMA_LANES+128(TABLE), V6
+	_product IFMA_LANES(TABLE), Y0, V0, V1
+	_product IFMA_LANES+64(TABLE), Y0, V2, V3
+	_product IFMA_LANES+128(TABLE), Y0, V4, V5
 	_product V6, Y1, V0, V1
-	_product LANES(TABLE), Y1, V2, V3
-	_product LANES+64(TABLE), Y1, V4, V5
+	_product IFMA_LANES(TABLE), Y1, V2, V3
+	_product IFMA_LANES+64(TABLE), Y1, V4, V5
 	vpsllq	$17, Y, V7
-	_product LANES(TABLE), Y, V4, V5
-	_product LANES+64(TABLE), V7, V0, V1
-	_product LANES+128(TABLE), V7, V2, V3
+	_product IFMA_LANES(TABLE), Y, V4, V5
+	_product IFMA_LANES+64(TABLE), V7, V0, V1
+	_product IFMA_LANES+128(TABLE), V7, V2, V3
 .endm
 
 // Adds up the four 16-byte lanes of vector number \n.  Clobbers vector \tmp.
@@ -179,7 +174,7 @@
 .endm
 
 // Hashes the SIZE bytes at DATA, as far as _weigh.  With \prefix, the piece whose limbs are
-// at PREFIX_LOW(JOB) and PREFIX_HIGH(JOB) comes first.  That must make from one piece to a
+// at PACKET_ASSOC_LOW(JOB) and PACKET_ASSOC_HIGH(JOB) comes first.  That must make from one piece to a
 // stride.  Clobbers DATA, %rax, and SIZE, ENTRY and SKIP, which the user names.
 .macro	_hash	prefix
 	_hash_enter
@@ -219,14 +214,14 @@
 .if \prefix
 	lea	.Llane_before(%rip), %rax
 	kmovw	(%rax,SKIP,2), %k2
-	vpbroadcastq PREFIX_LOW(JOB), Y0{%k2}
-	vpbroadcastq PREFIX_HIGH(JOB), Y1{%k2}
+	vpbroadcastq PACKET_ASSOC_LOW(JOB), Y0{%k2}
+	vpbroadcastq PACKET_ASSOC_HIGH(JOB), Y1{%k2}
 .endif
 	vpxor	%xmm10, %xmm10, %xmm10	// Y, for _weigh
 	jz	.Lweigh\@
 
 	_clear_sums
-	lea	-ROW(TABLE,ENTRY,ROW/8), ENTRY
+	lea	-IFMA_ROW_SIZE(TABLE,ENTRY,IFMA_ROW_SIZE/8), ENTRY
 	cmp	TABLE, ENTRY
 	je	.Llast\@
 .Lvector\@:

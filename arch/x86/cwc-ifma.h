@@ -58,6 +58,7 @@ struct cwc_packet {
 	u64 assoc[2];			/* the piece's low and high limb */
 	u64 len;			/* above 0 */
 	u64 assoclen;
+	u8 *tag;
 	u32 rounds;
 	u16 tag_mask;			/* a bit for each byte */
 };

@@ -36,12 +36,6 @@
 
 .set	JOB,		%r14
 .set	LAST_KEY,	%r15
-// struct cwc_ctr_job
-.set	JOB_COUNTER,	0
-.set	JOB_KEYS,	16
-.set	JOB_ROUNDS,	24
-.set	JOB_SRC,	32
-.set	JOB_DST,	40
 
 // After _set_aes.  Takes vector registers 14 and 15, and those numbered \key and \bswap.
 .macro	_stitched_enter	key, bswap

@@ -6,19 +6,12 @@
 
 #include "p127-asm.S"
 
-// struct hash127_table
-.set	POWER,		0
-.set	BIAS,		16
-.set	STRIDE,		32
-.set	VECTORS,	64
-.set	VECTOR_SIZE,	192
-
 .text
 
 .macro	_add_bias
-	add	BIAS(TABLE), A0
+	add	HASH127_BIAS(TABLE), A0
 	adc	$0, A1
-	add	BIAS+8(TABLE), B0
+	add	HASH127_BIAS+8(TABLE), B0
 	adc	$0, B1
 .endm
 
@@ -78,22 +71,22 @@
 .irp i, 0,1,2,3,4
 	vpxor	%xmm\i, %xmm\i, %xmm\i
 .endr
-	lea	VECTORS(TABLE), %rax
-	mov	STRIDE(TABLE), %rdx
+	lea	HASH127_VECTORS(TABLE), %rax
+	mov	HASH127_STRIDE(TABLE), %rdx
 	sub	%rdx, LEN
 	add	DATA, %rdx
 .Lwords\@:
 .irp i, 0,1,2,3
-	\dot	32*\i, VECTOR_SIZE*\i
+	\dot	32*\i, HASH127_VECTOR_SIZE*\i
 .endr
-	add	$4*VECTOR_SIZE, %rax
+	add	$4*HASH127_VECTOR_SIZE, %rax
 	sub	$-128, DATA
 	cmp	%rdx, DATA
 	jne	.Lwords\@
 
 	_p127_horner \fold
 	\store
-	lea	POWER(TABLE), STEP
+	lea	HASH127_STEP(TABLE), STEP
 	test	LEN, LEN
 	jnz	.Lstride\@
 	_p127_horner \fold

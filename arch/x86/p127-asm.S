@@ -14,6 +14,7 @@
 #ifndef _X86_P127_ASM_S
 #define _X86_P127_ASM_S
 
+#include "offsets.h"
 #include "vector-asm.S"
 
 .set	TABLE,	%rdi

@@ -11,10 +11,10 @@
  */
 #include <linux/linkage.h>
 
+#include "offsets.h"
+
 /* struct panama_state */
-#define OFFSET_A	1024
-#define OFFSET_TAP	1092
-#define WORD(i)		(OFFSET_A + 4 * (i))(STATE)
+#define WORD(i)		(PANAMA_A + 4 * (i))(STATE)
 
 #define STATE		%rdi
 #define TAP		%r8d	/* in bytes */
@@ -311,13 +311,13 @@
 
 .macro _enter isa
 	_load_\isa
-	imul		$32, OFFSET_TAP(STATE), TAP
+	imul		$32, PANAMA_TAP(STATE), TAP
 .endm
 
 .macro _leave isa
 	_store_\isa
 	shr		$5, TAP
-	mov		TAP, OFFSET_TAP(STATE)
+	mov		TAP, PANAMA_TAP(STATE)
 	vzeroall
 	RET
 .endm
