@@ -80,8 +80,8 @@ def qemu(parts: machines.Parts) -> list[str | Path]:
     root, disk = parts.kernel.directory, parts.directory / "root"
     run("mke2fs", "-qt", "ext4", "-O", "^has_journal", "-d", root, disk, "4G")
     command: list[str | Path] = [
-        *"qemu-system-x86_64 -accel tcg -cpu max,-vaes -m 1024 -nodefaults -nic none".split(),
-        *("-display", "none", "-no-reboot", "-serial", "stdio", "-serial", parts.doorbell),
+        *machines.emulator(),
+        *("-serial", "stdio", "-serial", parts.doorbell),
         *("-kernel", parts.kernel.image, "-initrd", root / "initrd.img"),
         *("-append", " ".join(parts.arguments)),
     ]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tools.guest import images
+from tools.guest import debian, images
 from tools.guest.kernels import Kernel
 
 MEMORY_MB = 1024
@@ -36,12 +36,19 @@ def uml(parts: Parts) -> list[str | Path]:
     ]
 
 
-def qemu(parts: Parts) -> list[str | Path]:
-    """Without VAES, whose upper lane QEMU 7.2 gets wrong."""
-    command: list[str | Path] = [
-        *"qemu-system-x86_64 -accel tcg -cpu max,-vaes -nodefaults -nic none".split(),
-        *("-smp", "2,sockets=2"),  # without ACPI, a kernel finds one CPU in each socket
+def emulator() -> list[str | Path]:
+    """Debian 13's QEMU, as a bare machine.  Debian 12's gets the upper lane of VAES wrong."""
+    return [
+        *debian.inside(debian.sysroot("trixie", ["qemu-system-x86"])),
+        *"qemu-system-x86_64 -accel tcg -cpu max -nodefaults -nic none".split(),
         *("-display", "none", "-no-reboot", "-m", str(MEMORY_MB)),
+    ]
+
+
+def qemu(parts: Parts) -> list[str | Path]:
+    command: list[str | Path] = [
+        *emulator(),
+        *("-smp", "2,sockets=2"),  # without ACPI, a kernel finds one CPU in each socket
         *("-kernel", parts.kernel.image),
         *("-initrd", images.initramfs(parts.kernel, ["virtio_pci", "virtio_blk"], images.agent())),
         *("-append", " ".join(["console=ttyS0 disk=/dev/vd no_timer_check", *parts.arguments])),
