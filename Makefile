@@ -54,7 +54,7 @@ test:
 
 soak:
 	@$(PYTHON) -m tools.prepare
-	$(pytest) -m slow
+	$(pytest) $(if $(KERNEL),,--kernel=all)
 
 lint demo deb:
 	@$(PYTHON) -m tools.$@

@@ -1,40 +1,80 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Runs each test that uses a guest once for every kernel.
+"""Decides on which kernels each test runs, and gives it a guest.
 
-The kernels in Bochs are slow, and run only the tests whose "kernels" mark names them.
+A test suits the kernels that its "kernels" mark names, or without one all that are not in Bochs.
+--kernel runs every test that suits the kernels asked for.  Without it a test runs once: on uml,
+where code runs natively, or if that does not suit it, on the first kernel of its mark.  The
+marks in pyproject.toml make the exceptions.
 """
-
-from pathlib import Path
 
 import pytest
 
+from selftests import cpus
+from selftests.executed import Ledger
 from selftests.faults import leaks
 from tools.guest import KERNELS, Guest
 from tools.guest.kernels import IN_BOCHS
 
-
-def default_kernels():
-    """Where UML can run the AVX-512 drivers on the host's CPU, Bochs adds nothing but time."""
-    flags = set(Path("/proc/cpuinfo").read_text().split())
-    native = flags >= {"avx512ifma", "avx512vbmi", "vaes", "gfni"}
-    return [name for name in KERNELS if not (native and name in IN_BOCHS)]
+NATIVE = "uml"
+USUAL = [name for name in KERNELS if name not in IN_BOCHS]
+NEEDS_BOCHS = cpus.needs_bochs(cpus.host_flags())
 
 
 def pytest_addoption(parser):
-    parser.addoption("--kernel", action="append", choices=KERNELS, help="default: all")
+    parser.addoption(
+        "--kernel",
+        action="append",
+        choices=[*KERNELS, "all"],
+        help="run this kernel's whole suite; default: uml's, and a short pass on the others",
+    )
+
+
+def is_full_run(config):
+    """Whether nothing narrows the run, other than leaving out the slow tests."""
+    narrowing = "keyword deselect ignore ignore_glob lf stepwise collectonly setuponly".split()
+    paths = [(config.invocation_params.dir / argument).resolve() for argument in config.args]
+    return (
+        "all" in (config.getoption("kernel") or ["all"])
+        and config.getoption("markexpr") in ("", "not slow")
+        and not any(config.getoption(name, None) for name in narrowing)
+        and any((config.rootpath / "selftests").is_relative_to(path) for path in paths)
+    )
+
+
+def pytest_configure(config):
+    is_worker = hasattr(config, "workerinput")
+    config.pluginmanager.register(Ledger(strict=is_full_run(config) and not is_worker))
+
+
+def suited(test):
+    mark = test.get_closest_marker("kernels")
+    if not mark:
+        return USUAL
+    return [*mark.args, *USUAL] if mark.kwargs.get("soak") else mark.args
+
+
+def by_default(test):
+    """The kernels on which a test runs when none is asked for."""
+    mark, short = map(test.get_closest_marker, ("kernels", "short"))
+    if test.get_closest_marker("thorough"):
+        names = set()
+    elif mark and mark.kwargs.get("soak"):
+        names = set(mark.args)
+    else:
+        names = {NATIVE if NATIVE in suited(test) else suited(test)[0]}
+    if short:
+        names |= set(short.args or suited(test))
+    return names if NEEDS_BOCHS else names - set(IN_BOCHS)
 
 
 def pytest_generate_tests(metafunc):
     if "kernel" in metafunc.fixturenames:
-        mark = metafunc.definition.get_closest_marker("kernels")
-        usual = set(KERNELS) - set(IN_BOCHS)
-        wanted = set(mark.args) if mark else usual
-        slow = usual - wanted if mark and mark.kwargs.get("soak") else set()
-        # One worker runs all the tests of a kernel, in one guest.
+        # One worker runs all the tests of a kernel, in one guest.  But uml boots in a second.
+        module = metafunc.definition.path.stem
         kernels = [
-            pytest.param(k, marks=[pytest.mark.xdist_group(k), *[pytest.mark.slow] * (k in slow)])
+            pytest.param(k, marks=pytest.mark.xdist_group(module if k == NATIVE else k))
             for k in KERNELS
-            if k in wanted | slow
+            if k in suited(metafunc.definition)
         ]
         metafunc.parametrize("kernel", kernels, indirect=True, scope="session")
 
@@ -43,15 +83,25 @@ def kernel_of(item):
     return item.callspec.params.get("kernel") if hasattr(item, "callspec") else None
 
 
+def is_wanted(item, asked):
+    kernel = kernel_of(item)
+    if asked:
+        return kernel is None or kernel in asked or "all" in asked
+    return kernel in by_default(item) if kernel else not item.get_closest_marker("thorough")
+
+
 @pytest.hookimpl(hookwrapper=True)
 def pytest_collection_modifyitems(config, items):
-    """Drops the kernels not asked for, and keeps the tests of each other one together."""
-    order = [*(config.getoption("kernel") or default_kernels()), None]
-    config.hook.pytest_deselected(items=[item for item in items if kernel_of(item) not in order])
-    items[:] = [item for item in items if kernel_of(item) in order]
+    """Drops the tests not asked for, and keeps those of each kernel together."""
+    wanted, dropped = [], []
+    for item in items:
+        (wanted if is_wanted(item, config.getoption("kernel")) else dropped).append(item)
+    config.hook.pytest_deselected(items=dropped)
+    items[:] = wanted
     # By id, because xdist renames the items, and that changes their hashes.
     position = {id(item): number for number, item in enumerate(items)}
     yield
+    order = [*KERNELS, None]
     items.sort(key=lambda item: (order.index(kernel_of(item)), position[id(item)]))
 
 

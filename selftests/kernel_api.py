@@ -10,6 +10,7 @@ Consecutive requests for one name share a tfm, which gets setkey only when the k
 
 import struct
 import zlib
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from io import BytesIO
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 FILL = b"\xa5"
 #: A scatterlist entry is physically contiguous, so a longer piece is cut into several.
 MAX_PIECE = 120 * 1024
+#: By kernel and driver, the requests that succeeded with data and with the FPU certainly at hand.
+EXECUTED: Counter[tuple[str, str]] = Counter()
 
 Context = Literal["process", "softirq", "no-fpu"]
 CONTEXTS: tuple[Context, ...] = ("process", "softirq", "no-fpu")
@@ -279,7 +282,13 @@ def run(
         "exec 3<>/proc/cwc_test && cat >&3 && cat <&3"
     )
     replies = BytesIO(guest.run(command, input=batch, timeout=timeout).stdout)
-    return [_unpack(request, replies) for request in requests]
+    results = [_unpack(request, replies) for request in requests]
+    EXECUTED.update(
+        (guest.kernel, result.driver)
+        for request, result in zip(requests, results, strict=True)
+        if request.data and request.context == "process" and not result.errno
+    )
+    return results
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from selftests import gfni
+from selftests import cpus
 from selftests.kernel_api import CONTEXTS, Hash, Layout, drivers, run
 from selftests.reference.auth256 import NONCE_SIZE, SHASHES
 from tools.guest import KERNELS, Guest
@@ -18,15 +18,7 @@ CACHE_SIZE = 15 * 1024
 SPAN_SIZE = 16 * 1024
 KEY, OTHER_KEY = bytes(range(32)), bytes(range(100, 132))
 POOL = random.Random(1).randbytes(3 * SPAN_SIZE + 1024)
-
-PCLMUL = {"avx2", "pclmulqdq", "aes"}
-VPCLMUL = PCLMUL | {"vpclmulqdq", "vaes"}
-NEEDS = {
-    "generic": set(),
-    "pclmul-avx2": PCLMUL,
-    "vpclmul-avx2": VPCLMUL,
-    "gfni-avx512": VPCLMUL | {"gfni", "avx512bw", "avx512vl", "avx512vbmi", "bmi2"},
-}
+CORES = cpus.cores("auth256")
 
 every_kernel = pytest.mark.kernels(*(kernel for kernel in KERNELS if kernel != "uml-bochs"))
 
@@ -36,28 +28,14 @@ def expected(name, key, data):
     return SHASHES[name](key, data)
 
 
-@functools.cache
 def usable_drivers(guest):
-    flags = set(guest.sh("grep -m1 ^flags /proc/cpuinfo").split())
-    return [suffix for suffix, needs in NEEDS.items() if needs <= flags]
+    return [core.name for core in cpus.usable(guest, "auth256")]
 
 
-@functools.cache
-def load(guest):
-    if gfni.is_faulty(guest):
-        path = guest.sh("modinfo -n auth256").strip()
-        guest.put(path, gfni.for_guest(guest, guest.get(path)))
-        guest.run("modprobe -r auth256")
-    guest.run("modprobe auth256")
-
-
-@pytest.fixture(params=NEEDS)
+@pytest.fixture(params=CORES)
 def suffix(request, guest):
-    if request.param not in usable_drivers(guest):
-        pytest.skip(f"this CPU cannot run {request.param}")
-    if guest.kernel == "bochs" and request.param != "gfni-avx512":
-        pytest.skip("faster guests run this driver")
-    load(guest)
+    cpus.require(guest, CORES[request.param])
+    cpus.load(guest, "auth256")
     return request.param
 
 
@@ -76,7 +54,7 @@ def check(guest, requests):
 
 @every_kernel
 def test_drivers_match_the_cpu(guest):
-    load(guest)
+    cpus.load(guest, "auth256")
     for name in SHASHES:
         # On a CPU that prefers ymm registers, the zmm driver ranks last.
         found = sorted(drivers(guest, name), key=lambda d: (d.priority == 1, d.priority))

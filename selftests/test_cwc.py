@@ -10,7 +10,7 @@ from fractions import Fraction
 
 import pytest
 
-from selftests.ipsec.drivers import X86_DRIVERS, supported_drivers
+from selftests import cpus
 from selftests.kernel_api import CONTEXTS, FILL, Aead, Layout, drivers, run
 from selftests.outside import outside_vectors
 from selftests.reference.cwc import Cwc, CwcEsp, P, cwc_hash, xor
@@ -19,41 +19,30 @@ from tools.guest import KERNELS
 POOL = random.Random(1).randbytes(2**20 + 2048)
 KEY_SIZES = (16, 24, 32)
 CUTS = (1, 11, 13)
-TEMPLATES = ("template", "camellia", "async")
+GENERIC, *ACCELERATED = cpus.cores("cwc").values()
+TEMPLATES = {
+    "template": "cwc_base(ctr({aes}),{aes})",
+    "camellia": "cwc(camellia)",
+    "async": "cwc_base(cryptd(ctr({aes})),{aes})",
+}
+CORES = {core.drivers[0]: core for core in ACCELERATED} | dict.fromkeys(TEMPLATES, GENERIC)
 
-# Bochs is slow, and only there for the driver that nothing else here may be able to run.
-AVX512 = "cwc-aes-vaes-avx512"
 pytestmark = pytest.mark.kernels(*(set(KERNELS) - {"uml-bochs"}))
 
 
-def pytest_generate_tests(metafunc):
-    if "driver" in metafunc.fixturenames:
-        x86 = [name.removeprefix("cwcesp-") for name in X86_DRIVERS]
-        metafunc.parametrize("driver", [*x86, *TEMPLATES], indirect=True)
-
-
 @functools.cache
-def usable(guest):
-    """Map each driver that the guest can run to its name in the API."""
+def plain_aes(guest):
     guest.run("modprobe cwc")
-    aes = drivers(guest, "aes")[-1].driver
-    names = {name.removeprefix("cwcesp-") for name in supported_drivers(guest)}
-    return {name: name for name in names} | {
-        "template": f"cwc_base(ctr({aes}),{aes})",
-        "camellia": "cwc(camellia)",
-        "async": f"cwc_base(cryptd(ctr({aes})),{aes})",
-    }
+    return drivers(guest, "aes")[-1].driver
 
 
-@pytest.fixture
+@pytest.fixture(params=CORES)
 def driver(request, guest):
-    if guest.kernel == "bochs" and request.param != AVX512:
-        pytest.skip("faster guests run this driver")
-    if request.param not in usable(guest):
-        pytest.skip(f"this CPU cannot run {request.param}")
+    """A driver's name in the API."""
+    cpus.require(guest, CORES[request.param])
     if request.param == "async" and guest.run("modprobe cryptd", check=False).returncode:
         pytest.skip("this kernel has no cryptd")
-    return usable(guest)[request.param]
+    return TEMPLATES.get(request.param, request.param).format(aes=plain_aes(guest))
 
 
 def plain(driver, size, key_size=16, assoc_size=None, **options):

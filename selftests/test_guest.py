@@ -6,11 +6,13 @@ import subprocess
 
 import pytest
 
+from selftests import cpus
 from tools.guest import KERNELS, KernelWarning
 
 pytestmark = pytest.mark.kernels(*set(KERNELS) - {"uml-bochs"})
 
 
+@pytest.mark.short
 def test_runs_the_kernel_that_it_is_named_for(guest):
     version = guest.kernel if guest.kernel[0].isdigit() else "6.12"
     assert guest.sh("uname -r").startswith(f"{version}.")
@@ -33,12 +35,18 @@ def test_survives_a_command_that_times_out(guest):
     assert guest.sh("echo alive") == "alive\n"
 
 
+@pytest.mark.short
 def test_a_kernel_warning_raises_even_if_the_log_is_then_cleared(guest):
     with pytest.raises(KernelWarning, match="planted"):
         guest.run("echo 'WARNING: planted' >/dev/kmsg; dmesg -c >/dev/null")
 
 
 @pytest.mark.kernels("bochs", "uml-bochs")
-def test_bochs_offers_what_the_avx512_drivers_need(guest):
-    flags = set(guest.sh("grep flags /proc/cpuinfo").split())
-    assert flags >= {"avx512ifma", "avx512vbmi", "vaes", "gfni"}
+def test_bochs_offers_what_every_driver_needs(guest):
+    assert [core for core in cpus.CORES if not core.needs <= cpus.flags(guest)] == []
+
+
+@pytest.mark.short
+@pytest.mark.kernels("6.12", "6.1", "7.3", "debug")
+def test_qemu_offers_what_is_not_left_to_bochs(guest):
+    assert cpus.flags(guest) >= cpus.QEMU_FLAGS

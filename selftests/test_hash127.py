@@ -7,17 +7,14 @@ import random
 
 import pytest
 
+from selftests import cpus
 from selftests.kernel_api import CONTEXTS, Hash, Layout, drivers, run
 from selftests.outside import outside_vectors
 from selftests.reference.hash127 import hash127, shash, words
 from tools.guest import KERNELS
 
 POOL = random.Random(1).randbytes(20000)
-NEEDS = {
-    "hash127-generic": set(),
-    "hash127-avx2": {"avx2"},
-    "hash127-ifma-avx512": {"avx512ifma", "avx512bw", "avx512vl"},
-}
+CORES = {core.drivers[0]: core for core in cpus.cores("hash127").values()}
 
 expected = functools.cache(shash)
 in_guests = pytest.mark.kernels(*(set(KERNELS) - {"uml-bochs"}))
@@ -45,17 +42,9 @@ def test_model_of_the_shash():
         assert shash(bytes.fromhex(file["key"]) + message).hex() == vector["hash127"]
 
 
-def usable(guest):
-    flags = set(guest.sh("grep -m1 ^flags /proc/cpuinfo").split())
-    return [name for name, needs in NEEDS.items() if needs <= flags]
-
-
-@pytest.fixture(params=NEEDS)
+@pytest.fixture(params=CORES)
 def driver(request, guest):
-    if guest.kernel == "bochs" and "avx512" not in request.param:
-        pytest.skip("faster guests run this driver")
-    if request.param not in usable(guest):
-        pytest.skip(f"this CPU cannot run {request.param}")
+    cpus.require(guest, CORES[request.param])
     return request.param
 
 
@@ -71,7 +60,8 @@ def check(guest, requests):
 def test_loads_on_demand_with_every_driver(guest):
     guest.run("test ! -e /sys/module/hash127 || rmmod hash127")
     check(guest, [Hash("hash127", None, POOL[:100])])
-    assert {each.driver for each in drivers(guest, "hash127")} == set(usable(guest))
+    usable = {core.drivers[0] for core in cpus.usable(guest, "hash127")}
+    assert {each.driver for each in drivers(guest, "hash127")} == usable
 
 
 @in_guests

@@ -10,6 +10,7 @@ from itertools import product
 
 import pytest
 
+from selftests import cpus
 from selftests.kernel_api import CONTEXTS, FILL, Hash, Layout, Skcipher, drivers, run
 from selftests.outside import outside_vectors
 from selftests.reference.panama import panama_crypt, panama_hash
@@ -17,7 +18,7 @@ from selftests.vectors.panama import TEXT
 
 POOL = random.Random(1).randbytes(200_000)
 KEY, IV = POOL[-32:], POOL[-64:-32]
-CORES = {"generic": None, "avx2": "avx2", "avx512": "avx512vl"}
+CORES = cpus.cores("panama")
 #: The others have no room for a hash's state, and 6.1 none for a cipher's.
 HAS_HASH = ("6.12", "uml", "debug", "bochs")
 EVERY_KERNEL = ("6.1", "7.3", *HAS_HASH)
@@ -31,14 +32,12 @@ def ciphertext():
 
 
 def usable_cores(guest):
-    flags = guest.sh("cat /proc/cpuinfo").split()
-    return [core for core, flag in CORES.items() if flag is None or flag in flags]
+    return [core.name for core in cpus.usable(guest, "panama")]
 
 
 @pytest.fixture(params=CORES)
 def core(request, guest):
-    if request.param not in usable_cores(guest):
-        pytest.skip(f"this CPU cannot run {request.param}")
+    cpus.require(guest, CORES[request.param])
     return request.param
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from tools.guest import custom, debian, host, stock
 from tools.guest.cache import CHECKOUT
 
-# The tests take them in this order, the slowest of the usual ones first.
-KERNELS = ("debug", "uml", "6.12", "7.3", "6.1", "bochs", "uml-bochs")
+# The tests take them in this order, the slowest first.
+KERNELS = ("debug", "bochs", "6.12", "7.3", "6.1", "uml-bochs", "uml")
 IN_BOCHS = {"bochs": "6.12", "uml-bochs": "uml"}
 CUSTOM_ARCH = {"uml": "um", "debug": "x86"}
 
