@@ -1,17 +1,33 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/*
- * Assembly macros that stitch counter mode into a loop of CWC-HASH.  The two keep
- * different units busy, so together they take less time than one after the other.
- *
- * Every function built from these macros has the prototype
- *
- *	struct p127 f(const void *table, const u8 *data, size_t len, struct p127 h,
- *		      struct cwc_ctr_job *job);
- *
- * It hashes len bytes, one or more whole strides, while it encrypts as many for the
- * job and advances the job's pointers.  Each byte is hashed before the one at the
- * same offset is stored, so data may be the job's src, or lag its dst by a stride.
- */
+//
+// Assembly macros that stitch counter mode into a loop of CWC-HASH, from SSE to
+// AVX2.  The two keep different units busy, so together they take less time
+// than one after the other.
+//
+// Every function built from these macros has the prototype
+//
+//	struct p127 f(const void *table, const u8 *data, size_t len,
+//		      struct p127 h, struct cwc_ctr_job *job);
+//
+// It does two things at once.  It returns the loose h continued over the len
+// bytes at data, as the portable hash in lib/cwc-hash.c would.  And it encrypts
+// len bytes from the job's src to its dst, as cwc_ctr_*() would from the job's
+// keys and counter.  It advances the job's src and dst by len, but leaves its
+// counter as it is.
+//
+// len is a positive multiple of the stride.  Nothing need be aligned, and no
+// byte outside the three buffers of len bytes is touched.  src and dst are
+// equal or do not overlap.
+//
+// The hash is of the ciphertext, so it must read before counter mode stores
+// when decrypting, and after when encrypting.  The work goes in batches of at
+// most a stride, and a batch hashes all of its bytes before it stores any.  So
+// both of these are safe:
+//
+//	decrypting	data is src, even if that is also dst
+//	encrypting	data lags dst by a stride or more, and the caller has
+//			already encrypted the bytes between
+
 #ifndef _X86_CWC_STITCH_ASM_S
 #define _X86_CWC_STITCH_ASM_S
 
@@ -20,11 +36,14 @@
 
 .section .rodata
 .balign	32
+// Reverses the bytes of each 32-bit word: for counter blocks, and for the hash.
 .Lbswap32:
 	.rept	2
 	.byte	3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12
 	.endr
-// For counter blocks with each word's bytes reversed.
+// What each lane adds to the first counter, and then to each later one.  A
+// block is kept with each word's bytes reversed, so its counter is the last
+// word.
 .Llane_numbers:
 .irp i, 0,1
 	.long	0, 0, 0, \i
@@ -34,10 +53,15 @@
 	.long	0, 0, 0, \i
 .endr
 
+// The hash leaves only these two registers free, so the job's src and dst stay
+// in memory.
 .set	JOB,		%r14
 .set	LAST_KEY,	%r15
 
-// After _set_aes.  Takes vector registers 14 and 15, and those numbered \key and \bswap.
+// The prologue, after _set_aes: _p127_enter with spare=1, and then JOB,
+// LAST_KEY and what _counter_blocks needs.  Takes vector registers 14 and 15
+// for COUNTERS and INCREMENT, and those numbered \key and \bswap for ROUND_KEY
+// and BSWAP.
 .macro	_stitched_enter	key, bswap
 	_name_vector ROUND_KEY, AES_VL, \key
 	_name_vector BSWAP, AES_VL, \bswap
@@ -52,8 +76,9 @@
 	add	%rax, LAST_KEY
 	_mov	.Lbswap32(%rip), BSWAP
 	_broadcast .Lblocks_per_vector+AES_VL-16(%rip), INCREMENT
-	_same	movq, JOB_COUNTER(JOB), %xmm14
-	_op	movhps, JOB_COUNTER+8(JOB), %xmm14
+	// The counter's four words, most significant first.
+	_same	movq, JOB_COUNTER+WORD_LO(JOB), %xmm14
+	_op	movhps, JOB_COUNTER+WORD_HI(JOB), %xmm14
 	_same	pshufd, $0x1b, %xmm14, %xmm14
 .if AES_VL > 16
 	_spread	14
@@ -61,9 +86,13 @@
 .endif
 .endm
 
-// Encrypts \n vectors from byte \from of the stride, and hashes as many bytes.
-// The macro \hash takes the \step bytes at its argument, and may clobber
-// ROUND_KEY, %rax and %rdx.
+// Encrypts a batch of \n vectors, at most 6, from byte \from of the stride, and
+// hashes as many bytes.  Advances COUNTERS, but no pointer.  Clobbers those
+// vectors, ROUND_KEY, %rax and %rdx.
+//
+// The macro \hash takes the \step bytes at the offset that is its argument, and
+// may clobber ROUND_KEY, %rax and %rdx.  It comes at most once a round, so
+// \step must divide the batch into at most nine parts.
 .macro	_stitched_batch	from, n, hash, step
 	_counter_blocks \n
 	mov	JOB_KEYS(JOB), %rax
@@ -77,7 +106,9 @@
 	_round	aesenc, -11*16(LAST_KEY), \n
 	_round	aesenc, -10*16(LAST_KEY), \n
 .Laes128\@:
-	// The hash's steps are spread evenly over the nine rounds of every key size.
+	// Every key size has these nine rounds.  A part of the hash follows a
+	// round whenever the hash's share of the batch has fallen behind
+	// theirs.
 	.set	at, \from
 .irp round, 1,2,3,4,5,6,7,8,9
 	_round	aesenc, (\round-10)*16(LAST_KEY), \n
@@ -88,6 +119,7 @@
 .endr
 	_round	aesenclast, (LAST_KEY), \n
 
+	// Only now, with the whole batch hashed, is any of it stored.
 	mov	JOB_SRC(JOB), %rax
 	mov	JOB_DST(JOB), %rdx
 .irp i, 0,1,2,3,4,5
@@ -97,7 +129,9 @@
 .endr
 .endm
 
-// A whole stride, in one or two batches of \n vectors.
+// A whole stride of STRIDE bytes, which must be one or two batches of \n
+// vectors.  Advances the job's src and dst, and leaves DATA and LEN to the
+// user.
 .macro	_stitched_stride	n, hash, step
 	_stitched_batch 0, \n, \hash, \step
 .if \n * AES_VL < STRIDE
