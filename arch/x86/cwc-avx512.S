@@ -1,7 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 //
-// The cores of CWC-AES with AVX-512: counter mode, the hash, the two stitched, and
-// whole packets.
+// The cores of CWC-AES with AVX-512: counter mode, the hash, the two stitched,
+// and whole packets.  cwc-aes.S defines the counter blocks, the key stream S(i)
+// and the tag.  cwc-ctr512-asm.S and cwc-ifma-asm.S have the methods.
+//
+// A stride is 32 vectors of eight pieces: 3072 bytes, which are also twelve
+// groups of 16 AES blocks.
+//
+// Between them the functions need AES-NI, VAES, BMI2, and AVX-512 F, BW, VL,
+// VBMI and IFMA.  No argument need be aligned.  Partial vectors are loaded and
+// stored under masks, so no byte outside a buffer is touched.  Branches and
+// addresses depend only on lengths, the number of rounds, the counter, and the
+// verdict on a tag.
 
 #include <linux/linkage.h>
 
@@ -10,7 +20,12 @@
 
 .text
 
-// As the cores of cwc-aes.S.
+// void cwc_ctr_vaes_avx512(const u32 *round_keys, u32 rounds,
+//			    const struct cwc_counter *counter,
+//			    const u8 *src, u8 *dst, size_t len);
+//
+// The contract is that of cwc_ctr_*() in cwc-aes.S.  Clobbers vector registers
+// 0 and 12 to 31, %k2 and %k7.
 SYM_FUNC_START(cwc_ctr_vaes_avx512)
 	.set	KEYS,	%rdi
 	.set	ROUNDS,	%esi
@@ -21,7 +36,7 @@ SYM_FUNC_START(cwc_ctr_vaes_avx512)
 	.set	BLOCK,	%r10d
 	test	LEN, LEN
 	jz	.Lempty
-	mov	(JOB), BLOCK
+	mov	WORD_LO(JOB), BLOCK
 	_load_keys
 	_groups_enter
 	_ctr	ctr
@@ -32,23 +47,31 @@ SYM_FUNC_START(cwc_ctr_vaes_avx512)
 	_wrapping_group ctr, %zmm0
 SYM_FUNC_END(cwc_ctr_vaes_avx512)
 
-// void cwc_dot_avx512(const struct cwc_ifma_multipliers *m, const u8 *data, size_t len,
-//		       struct cwc_ifma_sums *sums);
+// void cwc_dot_avx512(const struct cwc_ifma_multipliers *m, const u8 *data,
+//		       size_t len, struct cwc_ifma_sums *sums);
 //
-// Hashes from one byte to a stride.
+// The dot product of a stride of 1 to 3072 bytes.  With Y1 to Yn their pieces,
+// the last padded with zeros, sets the four sums so that, modulo 2^127 - 1,
+//
+//	bit0 + 2^21 bit21 + 2^48 bit48 + 2^96 bit96 = Y1 Kh^n + ... + Yn Kh
+//
+// Each is below 2^58: see _total.  The caller takes the step of Horner's rule,
+// and must wipe the sums.  Clobbers vector registers 0 to 11, and %k1 to %k4.
 SYM_FUNC_START(cwc_dot_avx512)
 	.set	SIZE,	%rdx
 	.set	ENTRY,	%r8
 	.set	SKIP,	%r9
 	_hash	prefix=0
 	_total
-	vmovdqu	%xmm0, (%rcx)
-	vmovdqu	%xmm4, 16(%rcx)
+	vmovdqu	%xmm0, SUMS_BIT0(%rcx)
+	vmovdqu	%xmm4, SUMS_BIT96(%rcx)
 	vzeroupper
 	RET
 SYM_FUNC_END(cwc_dot_avx512)
 
-// Encrypts a group, with three steps of the hash among its rounds.
+// Encrypts a group from SRC to DST and advances both, with the macros \first,
+// \second and \third, which are parts of the hash, among its rounds.  All three
+// come before the group is stored.  \name is as for _group_start.
 .macro	_stitched_group	name, first, second, third
 	_group_start \name
 	_longer_keys _round_back, 4
@@ -66,7 +89,11 @@ SYM_FUNC_END(cwc_dot_avx512)
 	_group_xor SRC, DST
 .endm
 
-// Turns the struct cwc_ifma_sums at (%rsp) into A and B.
+// The fold for _p127_horner, of the struct cwc_ifma_sums at (%rsp).  Each sum
+// is below 2^58, so
+//
+//	A = bit0 + 2^21 bit21 + 2^48 bit48	< 2^107
+//	B = 2^32 bit96				< 2^90
 .macro	_fold
 	_mac	$(1<<48), SUMS_BIT48(%rsp), A0, A1, 1
 	_mac	$(1<<21), SUMS_BIT21(%rsp), A0, A1
@@ -75,7 +102,8 @@ SYM_FUNC_END(cwc_dot_avx512)
 	_mac	$(1<<(96-64)), SUMS_BIT96(%rsp), B0, B1, 1
 .endm
 
-// The Horner step clobbers these.
+// Loads counter mode's arguments from the job.  For want of registers they live
+// in A, B and %rdx, so each step of Horner's rule clobbers them.
 .macro	_load_job
 	mov	JOB_KEYS(JOB), KEYS
 	mov	JOB_ROUNDS(JOB), ROUNDS
@@ -83,10 +111,23 @@ SYM_FUNC_END(cwc_dot_avx512)
 	mov	JOB_DST(JOB), DST
 .endm
 
-// cwc-stitch-asm.S has the prototype of this; its table is a struct cwc_ifma_multipliers.
-// The hash reads a byte at most 672 bytes before counter mode stores the one at the same
-// offset.  So data may be the job's src, or lag its dst by that much.
+// struct p127 cwc_stitched_vaes_avx512(const struct cwc_ifma_multipliers *m,
+//					const u8 *data, size_t len,
+//					struct p127 h, struct cwc_ctr_job *job);
+//
+// The contract is in cwc-stitch-asm.S, with a stride of 3072 bytes, except that
+// when encrypting, data need lag dst by only 672 bytes.
+//
+// The hash goes the faster, at three vectors, or 288 bytes, to a group of 256.
+// When group g of a stride is about to be stored, for g from 0 to 9, 256 g
+// bytes have been stored and 288 g + 384 hashed.  So the hash is past the end
+// of that group, as decrypting in place requires, and at most 672 bytes past
+// its start.  Group 10 finds all 3072 hashed, 512 past its start.  The 16 bytes
+// that _dot loads beyond those are not used.
+//
+// Clobbers all vector registers, %k1, %k4 and %k7.
 SYM_FUNC_START(cwc_stitched_vaes_avx512)
+	// TABLE, DATA, H and STEP are as in p127-asm.S.
 	.set	LEN,	%r9
 	.set	JOB,	%r14
 	.set	BLOCK,	%r15d
@@ -98,15 +139,17 @@ SYM_FUNC_START(cwc_stitched_vaes_avx512)
 	mov	%r9, %rax
 	_p127_enter spare=1
 	mov	%rax, JOB
-	mov	(JOB), BLOCK
+	mov	JOB_COUNTER+WORD_LO(JOB), BLOCK
 	_load_job
 	_load_keys
 	_groups_enter
 	_hash_enter
+	// A stride's last vector is whole, but the data may end with it.
 	mov	$(1 << 48) - 1, %rax
 	kmovq	%rax, %k4
 
-	// A stride is twelve groups.
+	// Ten groups take three rows each, from row 30 down.  The eleventh
+	// takes row 0, and the twelfth finishes the sums.
 .Lstride:
 	_clear_sums
 	lea	(VECTORS-2)*IFMA_ROW_SIZE(TABLE), ENTRY
@@ -119,29 +162,56 @@ SYM_FUNC_START(cwc_stitched_vaes_avx512)
 	jne	.Lgroup
 	_stitched_group b, "_dot last=1", , _combine
 	_stitched_group c, _carry, _weigh, _total
+	// Take the step of the stride before, and leave this one's sums for the
+	// next, as p127-asm.S describes.
 	mov	SRC, JOB_SRC(JOB)
 	mov	DST, JOB_DST(JOB)
 	_p127_horner _fold
-	vmovdqa	%xmm0, (%rsp)
-	vmovdqa	%xmm4, 16(%rsp)
+	vmovdqa	%xmm0, SUMS_BIT0(%rsp)
+	vmovdqa	%xmm4, SUMS_BIT96(%rsp)
 	lea	IFMA_STRIDE_POWER(TABLE), STEP
 	_load_job
-	add	$VECTOR, DATA
+	add	$VECTOR, DATA		// _dot left it at the last vector
 	sub	$VECTORS*VECTOR, LEN
 	jnz	.Lstride
 
 	_p127_horner _fold
 	_p127_leave spare=1
 
+	// Y is free between the parts of the hash, except from _carry to
+	// _weigh, which share a group.
 .irp name, a,b,c
 	_wrapping_group \name, Y
 .endr
 SYM_FUNC_END(cwc_stitched_vaes_avx512)
 
-// A packet's hash ends in a long chain of dependent steps, which the CPU can overlap with
-// counter mode only if few instructions lie between.  So a packet is one function.
-// It has under 256 blocks, and its counter's last byte does not wrap.
+// Whole packets.  A packet's hash ends in a long chain of dependent steps,
+// which the CPU can overlap with counter mode only if few instructions lie
+// between.  So a packet is one function.
+//
+// JOB points to a struct cwc_packet, which is only read:
+//
+//	PACKET_COUNTER		counter block 0
+//	PACKET_ASSOC_LOW, _HIGH	the 48-bit limbs of the associated data, which
+//				is one piece, padded with zeros
+//	PACKET_ASSOCLEN		its length, from 1 to 12
+//	PACKET_LEN		the text's length, from 1 to 3060
+//	PACKET_TAG		points to the tag
+//	PACKET_TAG_MASK		2^t - 1, for a tag of t bytes, at most 16
+//	PACKET_ROUNDS		10, 12 or 14
+//
+// So the associated data and the text fit in one stride, and the hash takes no
+// step of Horner's rule.  With Y1 the associated data and Y2 to Yn the pieces
+// of the ciphertext, it is
+//
+//	R = Y1 Kh^n + ... + Yn Kh + 2^64 assoclen + len		modulo p
+//
+// The text's blocks have numbers from 1 to at most 192, so the counter's last
+// byte does not wrap.
 
+// TABLE is the first argument.  LEN, SIZE and HIGH share a register: counter
+// mode, the hash and the tag each use it up, and the next reloads what it
+// needs.
 .set	KEYS,	%rsi
 .set	JOB,	%rdx
 .set	SRC,	%rcx
@@ -157,8 +227,11 @@ SYM_FUNC_END(cwc_stitched_vaes_avx512)
 .set	HIGH,	LEN
 .set	CLAIM,	%xmm20			// KEY_BACK11, which AES-128 leaves free
 
+// The prologue.  Loads the round keys, and prepares counter mode from block 1.
+// Only the caller's registers go on the stack.
 .macro	_packet_enter
-	// With many keys, the lines of this one that 1,500 bytes need then arrive together.
+	// With many keys, the lines of this one that 1,500 bytes need then
+	// arrive together.
 .irp line, 10,9,8,7,6,5,4,3,2,1,0
 	prefetcht0 IFMA_LANES+64*\line(TABLE)
 .endr
@@ -179,7 +252,8 @@ SYM_FUNC_END(cwc_stitched_vaes_avx512)
 	RET
 .endm
 
-// Adds \word times 2^\bits to LOW and HIGH.
+// Adds \word * 2^\bits to LOW + 2^64 HIGH, where it must fit.  \bits is from 1
+// to 63.  Clobbers \word and %rbx.
 .macro	_add_shifted	word, bits
 	mov	\word, %rbx
 	shl	$\bits, %rbx
@@ -188,15 +262,22 @@ SYM_FUNC_END(cwc_stitched_vaes_avx512)
 	adc	\word, HIGH
 .endm
 
-// After _hash, sets LOW and HIGH.
+// After _hash, adds the lengths and reduces fully, to R below p.  Leaves HIGH
+// and LOW byte-swapped: stored in that order, they are the block be128(R).
+// Clobbers %rbx, %r12, %r13, and the vectors that _total does.
 .macro	_reduce
 	_total
+	// LOW, %r12, HIGH and %r13 get bit0, bit48, bit96 and bit21.
 	vmovq	%xmm0, LOW
 	vmovq	%xmm4, HIGH
 	vpextrq	$1, %xmm0, %r12
 	vpextrq	$1, %xmm4, %r13
 	add	PACKET_LEN(JOB), LOW
-	mov	HIGH, %rbx		// bit 96, of which 31 bits stay
+
+	// From its bit 31 up, bit96 has the weight 2^127 = 1, and joins LOW,
+	// which stays below 2^57 + 2^12 + 2^27.  The rest makes HIGH at most
+	// 2^63 - 2^32, which leaves room for assoclen.
+	mov	HIGH, %rbx
 	shr	$31, %rbx
 	add	%rbx, LOW
 	shl	$33, HIGH
@@ -204,7 +285,11 @@ SYM_FUNC_END(cwc_stitched_vaes_avx512)
 	add	PACKET_ASSOCLEN(JOB), HIGH
 	_add_shifted %r12, 48
 	_add_shifted %r13, 21
-	// That is below 2^127 + 2^107, so as in p127_reduce(), p comes off at most once.
+
+	// Those two were below 2^106 and 2^74, so the total x is below
+	// 2^127 + 2^107, and p comes off at most once.  It does if x + 1 has
+	// bit 127, and x - p is then x + 1 without that bit.  The cmp borrows
+	// unless LOW + 1 would carry, so the sbb makes the high word of x + 1.
 	mov	HIGH, %rbx
 	cmp	$-1, LOW
 	sbb	$-1, %rbx
@@ -216,17 +301,20 @@ SYM_FUNC_END(cwc_stitched_vaes_avx512)
 	bswap	HIGH
 .endm
 
+// Sets the 16-byte \dst to counter block 0.
 .macro	_counter0	dst
-	vpbroadcastq (JOB), \dst
-	vpunpcklqdq 8(JOB){1to2}, \dst, \dst
+	vpbroadcastq PACKET_COUNTER+WORD_LO(JOB), \dst
+	vpunpcklqdq PACKET_COUNTER+WORD_HI(JOB){1to2}, \dst, \dst
 	vpshufb	.Lreverse(%rip), \dst, \dst
 .endm
 
-// After _reduce, sets %xmm0 to the tag and %k2 to its bytes.
+// After _reduce, sets %xmm0 to the whole tag, E(be128(R)) xor S(0), and %k2 to
+// the mask of the bytes that the packet uses.  Clobbers vector register 1.
 .macro	_tag
 	vmovq	HIGH, %xmm0
 	vpinsrq	$1, LOW, %xmm0, %xmm0
-	// R and counter 0 go through AES together.
+	// R and counter 0 go through AES together, in the two lanes of %ymm0.
+	// Round keys 0 and 1 are not in registers.
 	_counter0 %xmm1
 	vinserti128 $1, %xmm1, %ymm0, %ymm0
 	vbroadcasti128 (KEYS), %ymm1
@@ -240,18 +328,28 @@ SYM_FUNC_END(cwc_stitched_vaes_avx512)
 	kmovw	PACKET_TAG_MASK(JOB), %k2
 .endm
 
-// A whole tag can be decrypted beside the hash, which spares the chain its last AES.  With
-// longer keys than AES-128's, the extra rounds would slow good packets.  Sets ZF if this
-// packet is checked so, and clobbers %r12.
+// A whole tag can be decrypted beside the hash, which spares the chain its last
+// AES.  With longer keys than AES-128's, the extra rounds would slow good
+// packets.
+//
+// Sets ZF if this packet is checked so: if its mask is 0xffff and it has 10
+// rounds.  No other 16-bit mask and number of rounds have the same difference.
+// Clobbers %r12.
 .macro	_test_untag
 	movzwl	PACKET_TAG_MASK(JOB), %r12d
 	sub	ROUNDS, %r12d
 	cmp	$0xffff - 10, %r12d
 .endm
 
-// Undoes AES-128's _tag: sets CLAIM to the one R for which the packet's 16-byte tag
-// is right.  Clobbers %rax and %r12.
+// Undoes AES-128's _tag.  E is a permutation, so a 16-byte tag is right exactly
+// when
+//
+//	be128(R) = E^-1(tag xor S(0))
+//
+// Sets CLAIM to the right-hand side.  R is reduced, so a claim of p or more
+// never matches.  Clobbers %rax, %r12, %xmm0 and %xmm1.
 .macro	_untag
+	// S(0), as far as round 9.
 	_counter0 %xmm0
 	vpxor	(KEYS), %xmm0, %xmm0
 	mov	$16, %eax
@@ -260,10 +358,13 @@ SYM_FUNC_END(cwc_stitched_vaes_avx512)
 	add	$16, %eax
 	cmp	$10*16, %eax
 	jne	.Lround\@
-	// The last round key would be added to S(0), only to come off again.
+	// The last round key would be added to S(0), only to come off again as
+	// decryption begins.  So the tag takes its place.
 	mov	PACKET_TAG(JOB), %r12
 	vaesenclast (%r12), %xmm0, %xmm0
 	sub	$16, %eax
+	// The equivalent inverse cipher of FIPS 197, with its round keys made
+	// as they are needed.
 .Linverse_round\@:
 	vaesimc	(KEYS,%rax), %xmm1
 	vaesdec	%xmm1, %xmm0, %xmm0
@@ -272,10 +373,17 @@ SYM_FUNC_END(cwc_stitched_vaes_avx512)
 	vaesdeclast (KEYS), %xmm0, CLAIM
 .endm
 
-// void cwc_seal_avx512(const struct cwc_ifma_multipliers *m, const u32 *round_keys,
-//			const struct cwc_packet *packet, const u8 *src, u8 *dst);
+// void cwc_seal_avx512(const struct cwc_ifma_multipliers *m,
+//			const u32 *round_keys, const struct cwc_packet *packet,
+//			const u8 *src, u8 *dst);
 //
-// Encrypts the packet, and writes its tag.
+// Encrypts the packet's len bytes from src to dst, hashes them from dst, and
+// writes the t bytes of its tag.  src and dst are equal or do not overlap, and
+// the tag lies outside the text at dst.
+//
+// Of m, this reads the lanes and a row for each vector after the first, so a
+// caller with short packets may pass a table that lacks the rest.  Clobbers all
+// vector registers, %k1 to %k4, and %k7.
 SYM_FUNC_START(cwc_seal_avx512)
 	_packet_enter
 	mov	DST, DATA
@@ -290,10 +398,16 @@ SYM_FUNC_START(cwc_seal_avx512)
 	_packet_leave
 SYM_FUNC_END(cwc_seal_avx512)
 
-// bool cwc_open_avx512(const struct cwc_ifma_multipliers *m, const u32 *round_keys,
-//			const struct cwc_packet *packet, const u8 *src, u8 *dst);
+// bool cwc_open_avx512(const struct cwc_ifma_multipliers *m,
+//			const u32 *round_keys, const struct cwc_packet *packet,
+//			const u8 *src, u8 *dst);
 //
-// Returns whether the packet's tag is right, and only then decrypts it.
+// Hashes the packet's len bytes at src, and returns whether the t bytes of its
+// tag are right.  Only then does it decrypt them to dst, so a forgery leaves
+// dst untouched.  The comparison takes the same time wherever the tags differ,
+// and the right tag is never stored.
+//
+// The buffers, the table and the clobbers are as for cwc_seal_avx512().
 SYM_FUNC_START(cwc_open_avx512)
 	_packet_enter
 	mov	SRC, DATA
@@ -303,8 +417,9 @@ SYM_FUNC_START(cwc_open_avx512)
 	_untag
 .Lhash:
 	_hash	prefix=1
-	// The AES units would idle during the tag's chain, so a group's key stream costs
-	// a forgery little.
+	// The AES units would idle during the tag's chain, so a group's key
+	// stream costs a forgery little.  It waits in W0 to W3.  It is made
+	// only if more follows, since _ctr needs at least a byte.
 	cmpq	$GROUP, PACKET_LEN(JOB)
 	jbe	.Ltag
 	_group_start
@@ -316,10 +431,13 @@ SYM_FUNC_START(cwc_open_avx512)
 	_tag
 	mov	PACKET_LEN(JOB), LEN
 	mov	PACKET_TAG(JOB), %rax
+	// %k2 keeps the bytes, among the tag's t, that differ.
 	vmovdqu8 (%rax), %xmm1{%k2}{z}
 	vpcmpneqb %xmm1, %xmm0, %k2{%k2}
 	kortestw %k2, %k2
 .Lcompared:
+	// Either way, ZF says that the tag is right, and LEN is the length
+	// again.  An xor here would change the flags.
 	mov	$0, %eax
 	jnz	.Lleave
 	cmp	$GROUP, LEN
@@ -333,6 +451,7 @@ SYM_FUNC_START(cwc_open_avx512)
 	_packet_leave
 
 .Lclaim:
+	// Compare all 16 bytes of CLAIM with be128(R).
 	vmovq	CLAIM, %r12
 	vpunpckhqdq CLAIM, CLAIM, %xmm0
 	vmovq	%xmm0, %r13
