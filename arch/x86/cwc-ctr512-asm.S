@@ -80,7 +80,10 @@
 	.error	"JOB may be a struct cwc_ctr_job or cwc_packet, which must begin with the counter"
 .endif
 
-.set	FIRST_COLUMN,	%k7		// the first 32-bit word of each lane
+// The first 32-bit word of each lane.  LLVM's assembler takes no name from .set
+// as a mask.
+#define FIRST_COLUMN	%k7
+
 .irp i, 0,1,2,3
 	_name_vector W\i, 64, (12+\i)
 .endr

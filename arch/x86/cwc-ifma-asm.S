@@ -71,7 +71,9 @@
 	.set	Y1,		V9
 	.set	Y,		V10
 	.set	LIMBS,		V11
-	.set	LIMB_BYTES,	%k1
+
+// LLVM's assembler takes no name from .set as a mask.
+#define LIMB_BYTES	%k1
 
 // Sets LIMBS and LIMB_BYTES, which _limbs needs.  Clobbers %rax.
 .macro	_hash_enter
