@@ -27,16 +27,11 @@ install: headers
 	for module in $$(sed 's|.*/||; s/\.k\?o$$/.ko/' $(OBJDIR)/modules.order); do \
 		install -m 644 $(OBJDIR)/$$module $(moddir) || exit; \
 	done
-	install -D -m 644 ipsec/xfrm_cwc.modprobe.conf $(DESTDIR)/lib/modprobe.d/cwc.conf
-	if grep -qx CONFIG_XFRM_USER=y $(KDIR)/.config && test -e $(moddir)/xfrm_cwc.ko; then \
-		install -D -m 644 ipsec/xfrm_cwc.modules-load.conf \
-			$(DESTDIR)/lib/modules-load.d/cwc.conf; \
-	fi
-	tools/install-support install $(KDIR)
 	$(if $(DESTDIR),,depmod $(release))
+	tools/install-support install $(release)
 
 uninstall: headers
-	$(RM) -r $(moddir) $(DESTDIR)/lib/modprobe.d/cwc.conf $(DESTDIR)/lib/modules-load.d/cwc.conf
+	$(RM) -r $(moddir)
 	tools/install-support uninstall
 	$(if $(DESTDIR),,depmod $(release))
 

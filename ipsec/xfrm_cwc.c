@@ -127,27 +127,26 @@ static void __init redirect_stop(struct ftrace_ops *ops)
 	ftrace_free_filter(ops);
 }
 
-static int __init xfrm_cwc_init(void)
+static int __init redirect_lookups(typeof(xfrm_aead_get_byname) *aead_get_byname,
+				   typeof(xfrm_aalg_get_byname) *aalg_get_byname)
 {
-	int err = refuse_fips_mode();
+	int err;
 
-	if (err)
-		return err;
-	if (xfrm_aead_get_byname(CWC_ALIAS, 128, 1)) {
+	if (aead_get_byname(CWC_ALIAS, 128, 1)) {
 		pr_info("this kernel's xfrm knows CWC already; redirecting nothing\n");
 		return 0;
 	}
 
-	err = redirect_start(&aead_ops, xfrm_aead_get_byname);
+	err = redirect_start(&aead_ops, aead_get_byname);
 	if (err)
 		return err;
-	err = redirect_start(&aalg_ops, xfrm_aalg_get_byname);
+	err = redirect_start(&aalg_ops, aalg_get_byname);
 	if (err)
 		goto stop_aead;
 
 	/* Some architectures silently ignore a callback's new instruction pointer. */
-	if (xfrm_aead_get_byname(CWC_ALIAS, 64, 0) != &cwc_rows[0] ||
-	    xfrm_aalg_get_byname(AUTH256_NAME, 0) != &auth256_row) {
+	if (aead_get_byname(CWC_ALIAS, 64, 0) != &cwc_rows[0] ||
+	    aalg_get_byname(AUTH256_NAME, 0) != &auth256_row) {
 		pr_err("ftrace cannot redirect functions here; build the kernel with xfrm.patch\n");
 		err = -EOPNOTSUPP;
 		goto stop_aalg;
@@ -160,6 +159,32 @@ stop_aalg:
 	redirect_stop(&aalg_ops);
 stop_aead:
 	redirect_stop(&aead_ops);
+	return err;
+}
+
+/*
+ * Ask for xfrm_algo rather than link to it: this module loads at every boot, and
+ * modprobe loads a module's dependencies even if they are blacklisted.
+ */
+static int __init xfrm_cwc_init(void)
+{
+	typeof(xfrm_aead_get_byname) *aead_get_byname;
+	int err = refuse_fips_mode();
+
+	if (err)
+		return err;
+
+	aead_get_byname = symbol_request(xfrm_aead_get_byname);
+	if (!aead_get_byname) {
+		pr_err("not loading: xfrm_algo is missing or blocked\n");
+		return -ENODEV;
+	}
+
+	/* Both lookups are in that module, which is now held. */
+	err = redirect_lookups(aead_get_byname, symbol_get(xfrm_aalg_get_byname));
+	symbol_put(xfrm_aalg_get_byname);
+	if (err)
+		symbol_put(xfrm_aead_get_byname);
 	return err;
 }
 module_init(xfrm_cwc_init);
