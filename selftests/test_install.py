@@ -24,6 +24,9 @@ from tools.guest.cache import CHECKOUT, run
 MANUAL = commands("docs/install.md")
 MAKE_DEB, ADD_MODULES, ADD_PLUGIN, PURGE = MANUAL["Debian packages"]
 (CHECK,) = MANUAL["Checking"]
+(DROP_AT_BOOT,) = re.findall(
+    r"^nft -f .*?\n(.*?)```", (CHECKOUT / "docs/strongswan.md").read_text(), re.M | re.S
+)
 EXAMPLES = "/usr/share/doc/libstrongswan-cwc/examples"
 
 
@@ -77,6 +80,7 @@ def expect_tunnel(net):
 
 def tunnel_by_hand(guest):
     assert not re.search(r"^(cwc|auth256) ", guest.sh("cat /proc/modules"), re.M)
+    guest.sh("modprobe xfrm_user")  # so that, as where it is built in, the kernel requests nothing
     with two_hosts(guest) as net:
         xfrm.connect(net, xfrm.Suite())
         expect_tunnel(net)
@@ -141,14 +145,14 @@ def test_shared_files_stay_until_the_last_kernel_has_gone(tmp_path):
     modules.mkdir(parents=True)
     for name in OURS:
         (modules / f"{name}.ko").touch()
-    (tmp_path / ".config").write_text("CONFIG_XFRM_USER=m\n")
-    files = support("install", tmp_path)
-    assert {"lib/modprobe.d/cwc.conf", "usr/local/share/man/man1/cwc-check.1"} < files
+    (root / "lib/modprobe.d").mkdir()
+    (root / "lib/modprobe.d/cwc.conf").write_text("softdep xfrm_user post: xfrm_cwc\n")
+    files = support("install", "6.12")
+    assert {"lib/modules-load.d/cwc.conf", "usr/local/share/man/man1/cwc-check.1"} < files
+    assert not [name for name in files if "modprobe.d" in name]
     assert "usage: cwc-check" in run(root / "usr/local/bin/cwc-check", "--help")
 
-    (tmp_path / ".config").write_text("CONFIG_XFRM_USER=y\n")
-    files.add("lib/modules-load.d/cwc.conf")
-    assert support("install", tmp_path) == support("uninstall") == files
+    assert support("uninstall") == files
     shutil.rmtree(modules)
     assert support("uninstall") == set()
 
@@ -169,8 +173,10 @@ def test_packages(packages, system):
     assert traces(system) == []
     system.sh(ADD_MODULES.replace("headers-amd64", "headers-cloud-amd64") + ADD_PLUGIN)
     assert kernels_with_modules(system) == ["6.1"]
+    system.sh(f"cp {EXAMPLES}/site-to-site/west.nft /etc/ipsec-only.nft\n{DROP_AT_BOOT}")
 
     with Booted(system) as guest:
+        assert "ipsec missing" in guest.sh("nft list table inet ipsec_only")
         tunnel_by_hand(guest)
         page = (CHECKOUT / "docs/install.md").read_text()
         assert guest.sh(CHECK).startswith(re.search("```text\n(.*?)```", page, re.S)[1])

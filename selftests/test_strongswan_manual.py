@@ -20,7 +20,12 @@ INSTALLED = {"etc/strongswan.d/charon/cwc.conf", "usr/lib/ipsec/plugins/libstron
 
 # The guest has neither systemd nor sshd.
 STAND_INS = """
-systemctl() { [ "$2" = strongswan ] && charon-service "$1"; }
+systemctl() {
+    case $* in
+    "enable nftables") nft -f /etc/nftables.conf ;;
+    *) [ "$2" = strongswan ] && charon-service "$1" ;;
+    esac
+}
 scp() { [ "$1" = -p ] && cp -p "$2" "/hosts/${3%%:*}${3#*:}"; }
 """
 
@@ -60,6 +65,7 @@ def test_the_page_leads_to_a_tunnel(guest, tmp_path):
             for peer in {"west": [west], "east": [east], "both": [west, east]}[where]:
                 output = peer.sh(STAND_INS + commands)
         assert re.findall(r"```text\n(.*)", PAGE)[0] in output
+        assert "ipsec missing" in east.sh("nft list table inet ipsec_only")
         assert east.sh("stat -c %a /etc/swanctl/conf.d/secret.conf") == "600\n"
 
 
