@@ -5,58 +5,26 @@ UML has most of the kernel built in and boots at once, so a stock kernel is used
 modules or settings matter.  test_install.py has the signature of a key that nobody has enrolled.
 """
 
-import json
+import os
 import re
 import shlex
 
 import pytest
 
+from selftests.install.report import NOBODY, Report, expect
 from selftests.ipsec.drivers import best_driver
+from selftests.ipsec.network import wait_until
 from selftests.strongswan import build
 from selftests.strongswan.gateway import DEBIAN_12, DEBIAN_13, example
 from tools.cwc_check.strongswan_conf import Settings
 from tools.guest import Guest
 from tools.guest.cache import CHECKOUT
 
-NOBODY = """python3 -c 'import os, sys
-os.setgid(65534); os.setuid(65534); os.execvp(sys.argv[1], sys.argv[1:])'"""
 OURS = "/lib/modules/$(uname -r)/updates/cwc"
 VENDOR_ID = "/etc/strongswan.d/send-vendor-id.conf"
 SERVICE = CHECKOUT / "selftests/strongswan/charon-service"
-SYSTEMCTL = 'systemctl() { [ "$2" = strongswan ] && charon-service "$1"; }'
 SOURCES = "".join(file.read_text() for file in CHECKOUT.glob("tools/cwc_check/*.py"))
 MANUAL = (CHECKOUT / "tools/cwc-check.1").read_text().replace("\\-", "-")
-
-
-class Report:
-    def __init__(self, guest, users, prefix):
-        self.guest = guest
-        done = guest.run(f"{prefix} cwc-check --json {users}", check=False)
-        assert not done.stderr, done.stderr.decode()
-        report = json.loads(done.stdout)
-        assert done.returncode == {"ok": 0, "failed": 1, "unknown": 3}[report["state"]]
-        self.state = report["state"]
-        self.rows = {row["name"]: row for row in report["algorithms"]}
-        self.problems = report["problems"]
-
-    def says(self, text):
-        return any(text in each["cause"] + each["remedy"] for each in self.problems)
-
-    def failing(self, user):
-        return {name for name, row in self.rows.items() if row[user] == "failed"}
-
-    def follow(self, start):
-        """Runs the line of a remedy that starts so."""
-        lines = {line for each in self.problems for line in each["remedy"].splitlines()}
-        (command,) = (line for line in lines if line.startswith(start))
-        self.guest.run(f"{SYSTEMCTL}; {command}")
-
-
-def expect(guest, users, *problems, prefix=""):
-    report = Report(guest, users, prefix)
-    assert {each["id"] for each in report.problems} == set(problems), report.problems
-    assert (report.state == "ok") == (not problems)
-    return report
 
 
 def install_plugin(guest, suite=DEBIAN_12):
@@ -136,12 +104,13 @@ def test_modules_that_do_not_load(fresh_guest):
 
 @pytest.mark.kernels("uml")
 def test_the_kernel_command_line(kernel):
-    arguments = "module_blacklist=panama", "initcall_blacklist=algif_aead_init,seqiv_module_init"
+    initcalls = "initcall_blacklist=algif_aead_init,echainiv_module_init"
+    arguments = "module_blacklist=panama", initcalls, "ipv6.disable=1"
     with Guest(kernel, arguments=arguments) as guest:
         report = expect(guest, "xfrm af_alg", "module-blocked", "af-alg-denied", "xfrm-refused")
     assert report.says("remove panama from the kernel's command line")
-    assert report.rows["cwc(aes)"]["problems"] == ["xfrm-refused", "af-alg-denied"]
-    assert report.rows["auth256"]["problems"] == []
+    assert report.rows["cwc(aes)"]["problems"] == ["af-alg-denied"]
+    assert report.rows["auth256"]["problems"] == ["xfrm-refused"]
 
 
 @pytest.mark.kernels("uml")
@@ -222,23 +191,71 @@ def test_reading_strongswan_conf(tmp_path):
     assert settings.get("charon.accept_private_algs") == ""
 
 
-@pytest.mark.kernels("6.12")
+@pytest.mark.kernels("uml", soak=True)
+def test_esp6_offload_beside_seqiv(fresh_guest):
+    guest, key = fresh_guest, os.urandom(20).hex()
+
+    def add(spi, host, algorithms):
+        state = f"xfrm state add src {host}1 dst {host}2 proto esp spi {spi} {algorithms}"
+        guest.run(f"ip -n other {shlex.join(state.split())}")
+
+    gcm = f"aead rfc4106(gcm(aes)) 0x{key} 128"
+    guest.run("ip netns add other; modprobe esp6_offload")
+    add(0x100, "192.0.2.", gcm)
+    add(0x101, "2001:db8::", f"aead cwc(aes) 0x{key[2:]} 128")
+    expect(guest, "xfrm")
+
+    add(0x102, "2001:db8::", gcm)
+    add(0x103, "2001:db8::", f"enc rfc3686(ctr(aes)) 0x{key} auth sha256 0x{key}")
+    report = expect(guest, "xfrm", "sa-nonce-repeats")
+    assert sorted(re.findall(r"spi 0x0*(\w+)", report.text)) == ["102", "103"]
+    assert key not in report.text
+    assert Report(guest, "xfrm", NOBODY).says("Only root can see whether esp6_offload")
+
+    # Deleting the SAs and unloading the module stand for the reboot.
+    guest.run(f"mkdir -p /etc/modprobe.d; {report.commands('sa-nonce-repeats')}")
+    guest.run("ip -n other xfrm state flush")
+    wait_until(lambda: not guest.run("rmmod esp6_offload", check=False).returncode, "SAs to go")
+    guest.run("! modprobe esp6_offload")
+    add(0x104, "2001:db8::", gcm)
+    expect(guest, "xfrm")
+
+
+@pytest.mark.kernels("6.12", "6.1", "7.3")
 def test_what_a_stock_kernel_has_as_modules(fresh_guest):
-    """xfrm was in use before the installation, seqiv is gone, and algif_aead is blocked."""
+    """ftrace is off, echainiv is gone, and algif_aead and esp6 are blocked."""
     guest = fresh_guest
+    # 7.3 lets nobody turn ftrace off, so there xfrm_cwc is merely late.
+    guest.run("modprobe xfrm_user" if guest.kernel == "7.3" else "sysctl kernel.ftrace_enabled=0")
     guest.run(
-        """set -e; modprobe --config=/dev/null xfrm_user
-        mv $(modinfo -n seqiv) /tmp; mkdir -p /etc/modprobe.d
-        echo install algif_aead /bin/false >/etc/modprobe.d/site.conf"""
+        """set -e; modprobe af_alg; sysctl crypto.af_alg_restrict=0 || true
+        mv $(modinfo -n echainiv) /tmp; mkdir -p /etc/modprobe.d
+        printf 'install %s /bin/false\\n' algif_aead esp6 >/etc/modprobe.d/site.conf"""
     )
     report = expect(guest, "xfrm af_alg", "xfrm-not-loaded", "module-missing", "module-blocked")
-    assert report.says("has no seqiv") and report.says("CONFIG_CRYPTO_SEQIV")
+    assert report.says("has no echainiv") and report.says("CONFIG_CRYPTO_ECHAINIV")
     assert report.says("remove algif_aead from /etc/modprobe.d/site.conf")
     assert report.failing("af_alg") == {"cwc(aes)", "cwcesp(cwc(aes))"}
 
-    report.follow("modprobe")
-    guest.run("cp /tmp/seqiv.ko /lib/modules/*/kernel/crypto; rm /etc/modprobe.d/site.conf")
+    guest.run(report.commands("xfrm-not-loaded"))
+    guest.run("cp /tmp/echainiv.ko /lib/modules/*/kernel/crypto")
+    (problem,) = expect(guest, "xfrm", "module-blocked").problems
+    assert problem["cause"].startswith("IPv6 SAs will fail.")
+    assert "remove esp6 from /etc/modprobe.d/site.conf" in problem["remedy"]
+
+    # CWC makes its own IVs.
+    guest.run("rm /etc/modprobe.d/site.conf $(modinfo -n seqiv)")
     expect(guest, "xfrm af_alg")
+
+
+@pytest.mark.kernels("6.12", "6.1", "7.3")
+def test_fips_mode(kernel):
+    with Guest(kernel, arguments=["fips=1"]) as guest:
+        report = expect(guest, "", "fips-mode")
+        assert report.says("fips=1") and report.failing("af_alg") == set(report.rows)
+        assert "not loading" not in guest.log
+        gcm = f"aead 'rfc4106(gcm(aes))' 0x{os.urandom(20).hex()} 128"
+        guest.run(f"ip xfrm state add src 192.0.2.1 dst 192.0.2.2 proto esp spi 256 {gcm}")
 
 
 @pytest.mark.kernels("6.1")

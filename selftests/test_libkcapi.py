@@ -68,6 +68,20 @@ def test_kcapi_enc(sh, size):
     assert not any(sh("test ! -e opened; tail -c +5 result").stdout)
 
 
+@pytest.mark.kernels("uml", soak=True)
+def test_an_iv_is_cut_or_padded_to_11_bytes(sh):
+    def seal(name, iv):
+        options = f"-c '{name}' --keyfd 3 --iv {iv.hex()} --aad 00 --taglen 16 -i message -o sealed"
+        script = f"head -c 16 data | tee key >message; kcapi-enc -e {options} 3<key; cat sealed"
+        return sh(script).stdout[1:]
+
+    assert "cuts a longer IV to 11" in (CHECKOUT / "docs/af_alg.md").read_text()
+    for iv in NONCE + b"\1", NONCE + b"\2", NONCE[:8]:
+        nonce = (iv + bytes(11))[:11]
+        assert seal("cwc(aes)", iv) == Cwc(DATA[:16]).encrypt(nonce, b"\0", DATA[:16])
+    assert seal("gcm(aes)", NONCE + b"\1") != seal("gcm(aes)", NONCE + b"\2")
+
+
 def test_long_standard_input_fails_and_repeats_no_key_stream(sh):
     script = """head -c 16 data >key
         kcapi-enc -c 'cwc(aes)' --keyfd 3 --iv 00 --aad 00 --taglen 16 3<key"""

@@ -30,11 +30,14 @@ ALGORITHMS = [
 ]
 
 
+def registered() -> list[dict[str, str]]:
+    blocks = filter(None, read("/proc/crypto").split("\n\n"))
+    return [dict(re.findall(r"^(\w+) *: (.*)", block, re.M)) for block in blocks]
+
+
 def driver(name: str) -> str | None:
     """Returns the driver that the kernel picks for a name."""
-    blocks = read("/proc/crypto").split("\n\n")
-    entries = (dict(re.findall(r"^(\w+) *: (.*)", block, re.M)) for block in blocks)
-    usable = [e for e in entries if e.get("name") == name and e.get("selftest") == "passed"]
+    usable = [e for e in registered() if e["name"] == name and e["selftest"] == "passed"]
     return max(usable, key=lambda entry: int(entry["priority"]))["driver"] if usable else None
 
 
@@ -58,15 +61,15 @@ def availability(algorithm: Algorithm) -> Verdict:
     """Finds whether the kernel has an algorithm, loading its module if need be."""
     if driver(algorithm.name):
         return OK
-    # Without ctr, cwc refuses to load.
-    if algorithm.module == "cwc" and modules.obstacle("ctr") != OK:
-        return modules.obstacle("ctr")
     verdict = modules.load(algorithm.module)
+    if driver(algorithm.name):
+        return OK
     if verdict != OK:
         tested = self_test(algorithm.module)
         return verdict if tested == OK else tested
-    if driver(algorithm.name):
-        return OK
+    # Where no driver serves, the cwc template does, and that needs ctr.
+    if algorithm.module == "cwc" and modules.obstacle("ctr") != OK:
+        return modules.obstacle("ctr")
     if algorithm.name == "panamahash" and driver("panama"):
         return NOT_APPLICABLE  # most kernels do not admit a state of its size
     if modules.loaded(algorithm.module):

@@ -9,7 +9,7 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
-from . import af_alg, algorithms, modules, strongswan, xfrm
+from . import af_alg, algorithms, dm_crypt, esp6_offload, modules, strongswan, xfrm
 from .algorithms import Algorithm
 from .system import RELEASE
 from .verdict import NOT_APPLICABLE, OK, Problem, Verdict, combine, failed
@@ -30,16 +30,21 @@ class Row:
 def examine(algorithm: Algorithm, users: Sequence[str]) -> Row:
     name = algorithm.name
     in_ipsec = name in xfrm.USES and {"xfrm", "strongswan"} & {*users}
+    # Ask the kernel for nothing: in FIPS mode, a module that does register panics it.
+    if (fips := modules.fips_mode()) != OK:
+        reach = {user: fips if in_ipsec or user == "af_alg" else NOT_APPLICABLE for user in users}
+        return Row(name, None, "not run", reach, fips)
+
     # These come first, because they load modules on demand, even without root.
     bind_error = af_alg.refusal(algorithm) if "af_alg" in users else None
-    xfrm_error = xfrm.refusal(name) if in_ipsec else None
+    xfrm_errors = xfrm.refusals(name) if in_ipsec else {}
     available = algorithms.availability(algorithm)
 
     reach = dict.fromkeys(USERS, NOT_APPLICABLE)
     if available != NOT_APPLICABLE:
         reach["af_alg"] = af_alg.diagnose(algorithm, bind_error, available) if bind_error else OK
     if in_ipsec:
-        reach["xfrm"] = xfrm.diagnose(name, xfrm_error, available) if xfrm_error else OK
+        reach["xfrm"] = xfrm.diagnose(name, xfrm_errors, available) if xfrm_errors else OK
         if "strongswan" in users and strongswan.check() != NOT_APPLICABLE:
             reach["strongswan"] = combine(reach["xfrm"], strongswan.check())
     reach = {user: reach[user] for user in users}
@@ -82,7 +87,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         prog="cwc-check",
         description="Show whether xfrm, AF_ALG and strongSwan can reach linux-cwc's algorithms.",
-        epilog="Exit status: 0 all is well, 1 something fails, 2 bad usage, 3 could not tell.",
+        epilog="Exit status: 0 all is well, 1 something fails or is unsafe, 2 bad usage, "
+        "3 could not tell.",
     )
     parser.add_argument("--json", action="store_true", help="print the report as JSON")
     about = f"check only these, of {', '.join(USERS)}"
@@ -98,6 +104,10 @@ def main() -> int:
     if "strongswan" in options.users and strongswan.check() == NOT_APPLICABLE:
         remedy = "Install it (on Debian, charon-systemd and strongswan-swanctl)."
         verdicts.append(failed("strongswan-missing", "strongSwan is not installed.", remedy))
+    if {"xfrm", "strongswan"} & {*users}:
+        verdicts.append(esp6_offload.check())
+    if not options.users:
+        verdicts.append(dm_crypt.check())
 
     state = combine(*verdicts).state
     problems = list(dict.fromkeys(problem for each in verdicts for problem in each.problems))

@@ -24,7 +24,8 @@ KCONFIG = {
     "ctr": "CRYPTO_CTR",
     "echainiv": "CRYPTO_ECHAINIV",
     "esp4": "INET_ESP",
-    "seqiv": "CRYPTO_SEQIV",
+    "esp6": "INET6_ESP",
+    "xfrm_algo": "XFRM_ALGO",
     "xfrm_user": "XFRM_USER",
 }
 # Of files with the same name, modprobe reads the last.
@@ -42,6 +43,10 @@ def filename(module: str) -> str:
     name = run("modinfo", "--field=filename", module).stdout.strip()
     # modinfo answers from its index, even if the file is gone.
     return name if name == "(builtin)" or os.path.exists(name) else ""
+
+
+def present(module: str) -> bool:
+    return loaded(module) or filename(module) == "(builtin)"
 
 
 def rules() -> Iterator[tuple[Path, list[str]]]:
@@ -121,7 +126,7 @@ def signatures_enforced() -> bool:
 @functools.cache
 def obstacle(module: str) -> Verdict:
     """Finds what keeps a module from loading, without trying to load it."""
-    if loaded(module) or filename(module) == "(builtin)":
+    if present(module):
         return OK
     if not filename(module):
         return absent(module)
@@ -129,14 +134,21 @@ def obstacle(module: str) -> Verdict:
         return failed(
             "modules-disabled",
             "kernel.modules_disabled is 1, so no module loads until the next boot.",
-            f"Have it load before that is set. As root, and then reboot:\n{load_at_boot(module)}",
+            "Have it load before that is set. As root, and then reboot:\n"
+            f"echo {module} >>/etc/modules-load.d/cwc-local.conf",
         )
     unsigned = signatures_enforced() and not run("modinfo", "--field=signer", module).stdout.strip()
     return combine(blocked(module), signature_rejected(module) if unsigned else OK)
 
 
-def load_at_boot(module: str) -> str:
-    return f"echo {module} >>/etc/modules-load.d/cwc-local.conf"
+def fips_mode() -> Verdict:
+    if read("/proc/sys/crypto/fips_enabled") != "1":
+        return OK
+    return failed(
+        "fips-mode",
+        "The kernel is in FIPS mode (fips=1). Our algorithms are not approved, so no module loads.",
+        "Use AES-GCM. Or take fips=1 off the kernel's command line, and reboot.",
+    )
 
 
 @functools.cache

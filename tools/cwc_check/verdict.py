@@ -31,6 +31,11 @@ def needs_root(cause: str) -> Verdict:
     return Verdict("unknown", (Problem("needs-root", cause, "Run cwc-check as root."),))
 
 
+def cannot_try(cause: str, tools: str = "iproute2 and util-linux") -> Verdict:
+    remedy = f"Install {tools}, and run cwc-check outside any container."
+    return Verdict("unknown", (Problem("cannot-try", cause, remedy),))
+
+
 def combine(*verdicts: Verdict) -> Verdict:
     """Returns the worst state, with every problem that is as bad."""
     for state in "failed", "unknown":

@@ -4,13 +4,13 @@
 from __future__ import annotations
 
 import functools
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, replace
 
 from . import modules
-from .system import NOT_FOUND, ROOT, program, run
-from .verdict import OK, Problem, Verdict, combine, failed, needs_root
+from .system import NOT_FOUND, ROOT, program, read, run
+from .verdict import OK, Verdict, cannot_try, combine, failed, needs_root
 
-STATE = "xfrm state add src 192.0.2.1 dst 192.0.2.2 proto esp spi 256".split()
 # The namespace, and the SA in it, last only as long as the command.
 UNSHARE = ["unshare", "--net"] if ROOT else ["unshare", "--net", "--map-root-user"]
 
@@ -18,37 +18,40 @@ UNSHARE = ["unshare", "--net"] if ROOT else ["unshare", "--net", "--map-root-use
 @dataclass(frozen=True)
 class Use:
     words: str  # for ip xfrm
-    modules: tuple[str, ...]  # the kernel's own, that such an SA needs
+    modules: tuple[str, ...] = ()  # the kernel's own, that such an SA needs
 
 
+FAMILIES = {
+    "IPv4": Use("src 192.0.2.1 dst 192.0.2.2", ("esp4",)),
+    "IPv6": Use("src 2001:db8::1 dst 2001:db8::2", ("esp6",)),
+}
 USES = {
-    **{
-        name: Use(f"aead {name} 0x{'01' * 19} 128", ("esp4", "seqiv"))
-        for name in ("cwc(aes)", "cwcesp(cwc(aes))")
-    },
+    **{name: Use(f"aead {name} 0x{'01' * 19} 128") for name in ("cwc(aes)", "cwcesp(cwc(aes))")},
     "auth256": Use(
         f"enc cbc(aes) 0x{'01' * 16} auth-trunc auth256 0x{'01' * 32} 128",
-        ("esp4", "authenc", "echainiv", "cbc"),
+        ("authenc", "echainiv", "cbc"),
     ),
 }
 
 
 @functools.cache
-def cannot_try() -> Verdict:
+def can_try() -> Verdict:
     result = run(*UNSHARE, program("ip"), "-Version")
     if not result.returncode:
         return OK
     cause = f"cwc-check cannot try an SA: {result.stderr.strip()}"
-    if result.returncode != NOT_FOUND and not ROOT:
-        return needs_root(cause)
-    remedy = "Install iproute2 and util-linux, and run cwc-check outside any container."
-    return Verdict("unknown", (Problem("cannot-try", cause, remedy),))
+    return needs_root(cause) if result.returncode != NOT_FOUND and not ROOT else cannot_try(cause)
 
 
-def refusal(name: str) -> str | None:
-    """Adds an SA in an empty network namespace, and returns any error."""
-    result = run(*UNSHARE, program("ip"), *STATE, *USES[name].words.split())
-    return result.stderr.strip() if result.returncode else None
+def refusals(name: str) -> dict[str, str]:
+    """Adds an SA of each family in an empty network namespace, and returns any errors."""
+    errors = {}
+    for family in FAMILIES if os.path.exists("/proc/net/if_inet6") else ["IPv4"]:
+        words = f"xfrm state add {FAMILIES[family].words} proto esp spi 256 {USES[name].words}"
+        result = run(*UNSHARE, program("ip"), *words.split())
+        if result.returncode:
+            errors[family] = result.stderr.strip()
+    return errors
 
 
 def redirect() -> Verdict:
@@ -56,23 +59,33 @@ def redirect() -> Verdict:
     verdict = modules.obstacle("xfrm_cwc")
     if verdict != OK or modules.loaded("xfrm_cwc"):
         return verdict
+    cause = "xfrm_cwc is not loaded, so xfrm does not know our names."
+    if read("/proc/sys/kernel/ftrace_enabled") == "0":
+        cause += " It needs ftrace, and kernel.ftrace_enabled is 0."
+        remedy = "As root:\nsysctl kernel.ftrace_enabled=1\nmodprobe xfrm_cwc"
+        return failed("xfrm-not-loaded", cause, remedy)
     complaints = [line for line in modules.log("xfrm_cwc") if "redirect" in line]
-    return failed(
-        "xfrm-not-loaded",
-        "\n".join(["xfrm_cwc is not loaded, so xfrm does not know our names.", *complaints[-1:]]),
-        f"As root:\nmodprobe xfrm_cwc\nIf it is missing again after a reboot:\n"
-        f"{modules.load_at_boot('xfrm_cwc')}",
-    )
+    cause = "\n".join([cause, *complaints[-1:]])
+    return failed("xfrm-not-loaded", cause, "As root:\nmodprobe xfrm_cwc")
 
 
-def diagnose(name: str, error: str, available: Verdict) -> Verdict:
-    needed = combine(*map(modules.obstacle, ("xfrm_user", *USES[name].modules)))
-    verdict = combine(available, needed, cannot_try())
+def family_obstacle(family: str) -> Verdict:
+    verdict = combine(*map(modules.obstacle, FAMILIES[family].modules))
+    problems = (replace(p, cause=f"{family} SAs will fail. {p.cause}") for p in verdict.problems)
+    return replace(verdict, problems=tuple(problems))
+
+
+def diagnose(name: str, errors: dict[str, str], available: Verdict) -> Verdict:
+    needed = map(modules.obstacle, ("xfrm_algo", "xfrm_user", *USES[name].modules))
+    verdict = combine(available, *needed, *map(family_obstacle, errors), can_try())
+    family, error = min(errors.items())
     # Without a trial, only a loaded xfrm_user shows that xfrm_cwc is due.
-    unknown_name = "not found" in error if cannot_try() == OK else modules.loaded("xfrm_user")
+    tried = can_try() == OK
+    unknown_name = "algorithm not found" in error if tried else modules.loaded("xfrm_user")
     # xfrm also does not find an algorithm whose module fails to load.
     if unknown_name and available.state != "failed":
         verdict = combine(verdict, redirect())
     if verdict != OK:
         return verdict
-    return failed("xfrm-refused", f"ip xfrm answers: {error}", "dmesg may say why.")
+    cause = f"For an {family} SA, ip xfrm answers: {error}"
+    return failed("xfrm-refused", cause, "dmesg may say why.")
