@@ -49,7 +49,8 @@ def test_a_block_holds(fresh_guest):
     assert guest.sh(f"modinfo --field=softdep {' '.join(OURS)}") == ""
 
 
-@pytest.mark.parametrize("event", ["boot", pytest.param("installation", marks=pytest.mark.slow)])
+@pytest.mark.thorough
+@pytest.mark.parametrize("event", ["boot", "installation"])
 def test_the_readme_works_where_xfrm_came_first(fresh_guest, event):
     """As where xfrm is built in, the kernel then requests no module."""
     guest = fresh_guest

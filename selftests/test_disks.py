@@ -72,7 +72,7 @@ def test_a_volume_with_a_short_tag_opens_and_is_reported(machine, sh):
     assert read(sh) == DATA
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_volume_whose_nonces_repeat_is_reported(machine, sh):
     def xor(a, b):
         return int.from_bytes(a) ^ int.from_bytes(b)
@@ -87,7 +87,7 @@ def test_a_volume_whose_nonces_repeat_is_reported(machine, sh):
     assert Report(machine, "", NOBODY).says("Only root can see whether a dm-crypt volume uses CWC")
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("way", ["aes-gcm-random", "the remedy"])
 def test_other_volumes_are_not_reported(machine, sh, way):
     (remedy,) = MANUAL["Why CWC is not for disks"]

@@ -12,7 +12,7 @@ from selftests.strongswan.gateway import example, gateways
 pytest_plugins = ["selftests.ipsec.fixtures"]
 pytestmark = pytest.mark.kernels("uml", soak=True)
 
-EXAMPLES = "site-to-site", "host-to-host"
+EXAMPLES = "site-to-site", pytest.param("host-to-host", marks=pytest.mark.thorough)
 
 
 def ends(name, *hosts):
@@ -28,38 +28,41 @@ def try_ping(host, src, dst):
     host.sh(f"ping -c 1 -W 0.1 -I {src} {dst} || true")
 
 
-def clear_pings(frames):
-    return [frame for frame in map(Ether, frames) if ICMP in frame and frame[ICMP].type in (0, 8)]
+def clear_pings(host, frames):
+    """Those that the host sent: its capture also has what it received, once decrypted."""
+    sent = (frame for frame in map(Ether, frames) if frame.src == host.mac)
+    return [frame for frame in sent if ICMP in frame and frame[ICMP].type in (0, 8)]
 
 
 def restart_under_traffic(net, name):
-    """Restart both charons while each host pings the other. Return the pings seen in the clear."""
+    """Restart both charons while each host pings the other. Return each one's clear pings."""
     with gateways(net) as peers:
         for peer in peers:
             peer.start(example(f"{name}/{peer.name}.conf"))
-        net.west.ping(*ends(name, *peers))
-        with net.east.capture() as frames:
+        peers[0].initiate(name[:4])
+        with net.west.capture() as at_west, net.east.capture() as at_east:
             for host, other in net.both_ways():
                 src, dst = ends(name, host, other)
-                host.sh(f"ping -i 0.01 -I {src} {dst} >/dev/null 2>&1 &")
-            for peer, other in peers, reversed(peers):
+                host.sh(f"ping -i 0.02 -I {src} {dst} >/dev/null 2>&1 &")
+            for peer, (host, other) in zip(peers, net.both_ways(), strict=True):
                 peer.sh("charon-service stop")
-                try_ping(peer, *ends(name, peer, other))
+                try_ping(host, *ends(name, host, other))
                 peer.sh("charon-service start")
-                peer.ping(*ends(name, peer, other))
-    assert 50 in {Ether(frame).proto for frame in frames}
-    return clear_pings(frames)
+                host.ping(*ends(name, host, other))
+    assert 50 in {Ether(frame).proto for frame in at_west}
+    return clear_pings(net.west, at_west), clear_pings(net.east, at_east)
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_a_restart_leaks_nothing(net, name):
     for host in net.west, net.east:
         load_rule(host, name)
-    assert restart_under_traffic(net, name) == []
+    assert restart_under_traffic(net, name) == ([], [])
 
 
-def test_without_the_rule_a_restart_leaks(net):
-    assert restart_under_traffic(net, "site-to-site")
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_without_the_rule_a_restart_leaks(net, name):
+    assert all(restart_under_traffic(net, name))
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -75,6 +78,7 @@ def test_nothing_unprotected_is_let_in(net, name):
         assert receiver.sh("nft list table inet ipsec_only").count("packets 1 ") == 1
 
 
+@pytest.mark.thorough
 def test_forwarded_and_masqueraded_packets(net):
     """West forwards for a client in its site, and then masquerades it by mistake."""
     client, addresses = replace(net.west, name="client"), ("10.1.1.2", net.east.site[4])
@@ -90,7 +94,7 @@ def test_forwarded_and_masqueraded_packets(net):
         net.west.sh("echo 1 >/proc/sys/net/ipv4/ip_forward")
         load_rule(net.west, "site-to-site")
         with gateways(net) as peers:
-            with net.east.capture() as frames:
+            with net.west.capture() as frames:
                 try_ping(client, *addresses)
                 for peer in peers:
                     peer.start(example(f"site-to-site/{peer.name}.conf"))
@@ -101,11 +105,11 @@ def test_forwarded_and_masqueraded_packets(net):
                          ip saddr 10.1.0.0/16 masquerade; }; }'"""
                 )
                 try_ping(client, *addresses)
-            assert clear_pings(frames) == []
+            assert clear_pings(net.west, frames) == []
 
             net.west.sh("nft delete table inet ipsec_only")
-            with net.east.capture() as frames:
+            with net.west.capture() as frames:
                 try_ping(client, *addresses)
-            assert clear_pings(frames)
+            assert clear_pings(net.west, frames)
     finally:
         net.guest.run("ip netns delete client")
