@@ -107,8 +107,7 @@ def test_two_hosts(net, suite):
     packets = sent_by(net.west, frames)
     for packet in packets:
         assert "TCP" in unprotect(eastbound, packet, high=suite.esn and packet[ESP].seq < 2**31)
-    ivs = {packet[ESP].data[:8] for packet in packets}
-    assert len(ivs) == len(packets) > 50_000 // 1500
+    assert len(packets) > 50_000 // 1500
 
 
 def talk_to_generic(net, driver):

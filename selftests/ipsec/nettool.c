@@ -7,10 +7,13 @@
  *
  * tcp NS ADDRESS NS ADDRESS	Copy stdin to stdout through a TCP connection
  *				from the first address to the second.
+ * bursts NS ADDRESS NS ADDRESS	The same, sending 8,000 and 10 bytes in turn.
  * send NS DEVICE TIMES		Send the frames on stdin, TIMES over.
  * exchange NS DEVICE COUNT	Send them once; print the next COUNT to arrive.
  * capture NS DEVICE		In the background, print the frames that pass
  *				either way, until SIGTERM.  Its PID goes to stderr.
+ * ivs NS NS			Likewise, the SPI and IV (12 bytes) of each ESP
+ *				packet that either kernel sends on its eth0.
  * encap NS			In the background, accept ESP in UDP on port 4500.
  * instantiate DRIVER PRIORITY	Make a template instance, through crypto_user.
  * remove DRIVER		Remove one.
@@ -22,11 +25,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/cryptouser.h>
+#include <linux/filter.h>
 #include <linux/if_ether.h>
 #include <linux/if_packet.h>
 #include <linux/netlink.h>
 #include <linux/udp.h>
 #include <net/if.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
@@ -34,11 +39,23 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define REPLY_TIMEOUT_MS 60000
+#define REPLY_TIMEOUT_MS	60000
+#define NAT_T_PORT		4500
+#define SPI_AND_IV		12
+
+/* Tells the frames that this program sends from those of the kernel's stack. */
+#define INJECTED_MARK		0x6e74
+
+/* A slot holds the kernel's header, and then a packet as far as its IV. */
+#define RING_SLOT_SIZE		256
+#define RING_SLOTS		16384
+#define RING_BLOCK_SIZE		4096
+#define RING_POLL_MS		10
 
 #define must(call) succeeded((call), #call)
 
@@ -99,7 +116,18 @@ static int bound_socket(int type, const char *text, int port)
 	return fd;
 }
 
-static void tcp(char **args)
+/* With segmentation offload, the long writes become bursts and the short ones plain packets. */
+static void copy_in_bursts(int from, int to)
+{
+	FILE *source = fdopen(from, "r");
+	size_t size;
+
+	set_option(to, IPPROTO_TCP, TCP_NODELAY, 1);
+	for (int i = 0; (size = fread(buffer, 1, i % 2 ? 10 : 8000, source)); i++)
+		write_all(to, buffer, size);
+}
+
+static void through_tcp(char **args, void (*feed)(int from, int to))
 {
 	socklen_t size = sizeof(union address);
 	int listener, sender, status;
@@ -119,25 +147,42 @@ static void tcp(char **args)
 		copy(must(accept(listener, NULL, NULL)), STDOUT_FILENO);
 		return;
 	}
-	copy(STDIN_FILENO, sender);
+	feed(STDIN_FILENO, sender);
 	close(sender);
 	must(wait(&status));
 	exit(status != 0);
 }
 
+static void tcp(char **args)
+{
+	through_tcp(args, copy);
+}
+
+static void bursts(char **args)
+{
+	through_tcp(args, copy_in_bursts);
+}
+
 /* @protocol is ETH_P_ALL, or 0 to receive nothing. */
-static int open_link(char **args, int protocol)
+static void bind_link(int fd, const char *device, int protocol)
 {
 	struct sockaddr_ll link = { .sll_family = AF_PACKET, .sll_protocol = htons(protocol) };
+
+	link.sll_ifindex = if_nametoindex(device);
+	if (!link.sll_ifindex)
+		err(1, "%s", device);
+	must(bind(fd, (struct sockaddr *)&link, sizeof(link)));
+}
+
+static int open_link(char **args, int protocol)
+{
 	int fd;
 
 	enter(args[0]);
-	link.sll_ifindex = if_nametoindex(args[1]);
-	if (!link.sll_ifindex)
-		err(1, "%s", args[1]);
 	fd = must(socket(AF_PACKET, SOCK_RAW, 0));
 	set_option(fd, SOL_SOCKET, SO_RCVBUFFORCE, 1 << 24);
-	must(bind(fd, (struct sockaddr *)&link, sizeof(link)));
+	set_option(fd, SOL_SOCKET, SO_MARK, INJECTED_MARK);
+	bind_link(fd, args[1], protocol);
 	return fd;
 }
 
@@ -209,29 +254,160 @@ static void background(void)
 	close(STDERR_FILENO);
 }
 
-static void capture(char **args)
+/* Like background(), and returns what becomes readable on SIGTERM. */
+static int background_until_term(void)
 {
-	struct pollfd fds[2] = {
-		{ .fd = open_link(args, ETH_P_ALL), .events = POLLIN },
-		{ .events = POLLIN },
-	};
 	sigset_t term;
 
 	sigemptyset(&term);
 	sigaddset(&term, SIGTERM);
 	sigprocmask(SIG_BLOCK, &term, NULL);
 	background();
-	fds[1].fd = must(signalfd(-1, &term, 0));
+	return must(signalfd(-1, &term, 0));
+}
+
+static void capture(char **args)
+{
+	struct pollfd fds[2] = {
+		{ .fd = open_link(args, ETH_P_ALL), .events = POLLIN },
+		{ .events = POLLIN },
+	};
+
+	fds[1].fd = background_until_term();
 	while (must(poll(fds, 2, -1)) && fds[0].revents)
 		print_frame(fds[0].fd);
+}
+
+/*
+ * A ring takes its copy at once.  A plain packet socket would hold on to a clone,
+ * and the receiver would then never decrypt a packet where it lies.
+ */
+struct ring {
+	int fd;
+	unsigned char *slots;
+	unsigned int next;
+};
+
+static struct ring open_ring(const char *ns)
+{
+	struct sock_filter sent_by_the_stack[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, SKF_AD_OFF + SKF_AD_PKTTYPE),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, PACKET_OUTGOING, 0, 3),
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, SKF_AD_OFF + SKF_AD_MARK),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, INJECTED_MARK, 1, 0),
+		BPF_STMT(BPF_RET | BPF_K, RING_SLOT_SIZE),
+		BPF_STMT(BPF_RET | BPF_K, 0),
+	};
+	struct sock_fprog filter = {
+		sizeof(sent_by_the_stack) / sizeof(struct sock_filter), sent_by_the_stack
+	};
+	size_t size = RING_SLOTS * RING_SLOT_SIZE;
+	struct tpacket_req shape = {
+		RING_BLOCK_SIZE, size / RING_BLOCK_SIZE, RING_SLOT_SIZE, RING_SLOTS
+	};
+	struct ring ring = {};
+
+	enter(ns);
+	ring.fd = must(socket(AF_PACKET, SOCK_DGRAM, 0));
+	must(setsockopt(ring.fd, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter)));
+	must(setsockopt(ring.fd, SOL_PACKET, PACKET_RX_RING, &shape, sizeof(shape)));
+	ring.slots = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, ring.fd, 0);
+	if (ring.slots == MAP_FAILED)
+		err(1, "mmap");
+	bind_link(ring.fd, "eth0", ETH_P_ALL);
+	return ring;
+}
+
+static unsigned int be16(const unsigned char *bytes)
+{
+	return bytes[0] << 8 | bytes[1];
+}
+
+/* Returns what follows the IP headers, or NULL for ARP or a fragment other than the first. */
+static const unsigned char *ip_payload(const unsigned char *ip, int *protocol)
+{
+	switch (ip[0] >> 4) {
+	case 4:
+		*protocol = ip[9];
+		return be16(ip + 6) & 0x1fff ? NULL : ip + 4 * (ip[0] & 15);
+	case 6:
+		*protocol = ip[6];
+		if (*protocol != IPPROTO_FRAGMENT)
+			return ip + 40;
+		*protocol = ip[40];
+		return be16(ip + 42) >> 3 ? NULL : ip + 48;
+	default:
+		return NULL;
+	}
+}
+
+static void print_iv(const unsigned char *ip)
+{
+	int protocol;
+	const unsigned char *at = ip_payload(ip, &protocol);
+
+	if (!at)
+		return;
+	/* IKE shares the port, with zeros for an SPI, and so do keepalives of one byte. */
+	if (protocol == IPPROTO_UDP && (be16(at) == NAT_T_PORT || be16(at + 2) == NAT_T_PORT) &&
+	    be16(at + 4) > sizeof(struct udphdr) + 1 && (be16(at + 8) || be16(at + 10))) {
+		protocol = IPPROTO_ESP;
+		at += sizeof(struct udphdr);
+	}
+	if (protocol == IPPROTO_ESP) {
+		fwrite(at, 1, 4, stdout);
+		fwrite(at + 8, 1, SPI_AND_IV - 4, stdout);
+	} else if (protocol == IPPROTO_AH) {
+		/* It has no IV: the sequence number and the start of the ICV stand in. */
+		fwrite(at + 4, 1, SPI_AND_IV, stdout);
+	}
+}
+
+static void drain(struct ring *ring)
+{
+	for (;; ring->next = (ring->next + 1) % RING_SLOTS) {
+		unsigned char *slot = ring->slots + ring->next * RING_SLOT_SIZE;
+		struct tpacket_hdr *header = (struct tpacket_hdr *)slot;
+
+		if (!(__atomic_load_n(&header->tp_status, __ATOMIC_ACQUIRE) & TP_STATUS_USER))
+			return;
+		print_iv(slot + header->tp_net);
+		__atomic_store_n(&header->tp_status, TP_STATUS_KERNEL, __ATOMIC_RELEASE);
+	}
+}
+
+static __u32 frames_missed(const struct ring *ring)
+{
+	struct tpacket_stats stats;
+	socklen_t size = sizeof(stats);
+
+	must(getsockopt(ring->fd, SOL_PACKET, PACKET_STATISTICS, &stats, &size));
+	return stats.tp_drops;
+}
+
+/* Ends with the number of frames that found a ring full, as four big-endian bytes. */
+static void ivs(char **args)
+{
+	struct ring rings[2] = { open_ring(args[0]), open_ring(args[1]) };
+	struct pollfd term = { .fd = background_until_term(), .events = POLLIN };
+	__u32 missed;
+
+	while (!term.revents) {
+		must(poll(&term, 1, RING_POLL_MS));
+		drain(&rings[0]);
+		drain(&rings[1]);
+	}
+	missed = htonl(frames_missed(&rings[0]) + frames_missed(&rings[1]));
+	fwrite(&missed, sizeof(missed), 1, stdout);
+	fclose(stdout);
 }
 
 static void encap(char **args)
 {
 	enter(args[0]);
-	set_option(bound_socket(SOCK_DGRAM, "0.0.0.0", 4500), IPPROTO_UDP, UDP_ENCAP,
+	set_option(bound_socket(SOCK_DGRAM, "0.0.0.0", NAT_T_PORT), IPPROTO_UDP, UDP_ENCAP,
 		   UDP_ENCAP_ESPINUDP);
-	set_option(bound_socket(SOCK_DGRAM, "::", 4500), IPPROTO_UDP, UDP_ENCAP,
+	set_option(bound_socket(SOCK_DGRAM, "::", NAT_T_PORT), IPPROTO_UDP, UDP_ENCAP,
 		   UDP_ENCAP_ESPINUDP);
 	background();
 	pause();
@@ -278,9 +454,11 @@ static const struct command {
 	void (*run)(char **args);
 } commands[] = {
 	{ "tcp", 4, tcp },
+	{ "bursts", 4, bursts },
 	{ "send", 3, send_frames },
 	{ "exchange", 3, exchange },
 	{ "capture", 2, capture },
+	{ "ivs", 2, ivs },
 	{ "encap", 1, encap },
 	{ "instantiate", 2, instantiate },
 	{ "remove", 1, remove_instance },

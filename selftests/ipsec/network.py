@@ -14,6 +14,7 @@ sending and receiving raw frames on east's eth0. Nothing leaves the guest.
 """
 
 import functools
+import itertools
 import shlex
 import subprocess
 import tempfile
@@ -24,6 +25,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tools.guest import Guest
+
+RECORDINGS = itertools.count()
 
 
 def wait_until(condition: Callable[[], object], what: str, timeout: float = 120) -> None:
@@ -49,6 +52,18 @@ def install_program(guest: Guest, name: str) -> None:
     path = f"/usr/bin/{name}"
     if guest.run(f"test -x {path}", check=False).returncode:
         guest.put(path, build_program(name))
+
+
+@contextmanager
+def recording(guest: Guest, command: str) -> Iterator[bytearray]:
+    """Run a background command of nettool's during the block. Yield what will hold its output."""
+    output = bytearray()
+    path = f"/tmp/nettool-{next(RECORDINGS)}"
+    pid = int(guest.run(f"nettool {command} >{path}").stderr)
+    yield output
+    # A process that has exited has no file descriptors, even before it is reaped.
+    wait = f"while [ -e /proc/{pid}/fd/1 ]; do sleep 0.01; done"
+    output += guest.run(f"kill {pid} && {wait} && cat {path} && rm {path}").stdout
 
 
 def pack(frames: Iterable[bytes]) -> bytes:
@@ -97,10 +112,10 @@ class Host:
         """Raise unless dst answers. Both ends may fragment."""
         self.sh(f"ping -c 1 -w 60 -M dont -s {size} -I {src} {dst}")
 
-    def pings_received(self) -> int:
-        """Return how many IPv4 echo requests have got past IPsec."""
+    def pings_received(self, counter: str = "InEchos") -> int:
+        """Return how many IPv4 echo requests, or with InEchoReps replies, have got past IPsec."""
         names, counts = (line.split() for line in self.sh("grep Icmp: /proc/net/snmp").splitlines())
-        return int(counts[names.index("InEchos")])
+        return int(counts[names.index(counter)])
 
     def accept_esp_in_udp(self) -> None:
         self.guest.run(f"nettool encap {self.name} >/dev/null")
@@ -117,14 +132,9 @@ class Host:
     def capture(self, device: str = "eth0") -> Iterator[list[bytes]]:
         """Yield a list that, after the block, holds the unicast IP frames that passed."""
         frames: list[bytes] = []
-        path = f"/tmp/{self.name}-{device}.frames"
-        pid = int(self.guest.run(f"nettool capture {self.name} {device} >{path}").stderr)
-        yield frames
-        self.guest.run(f"kill {pid}")
-        # A process that has exited has no file descriptors, even before it is reaped.
-        running = f"test -e /proc/{pid}/fd/1"
-        wait_until(lambda: self.guest.run(running, check=False).returncode, "the capture to end")
-        frames += unpack(self.guest.run(f"cat {path} && rm {path}").stdout)
+        with recording(self.guest, f"capture {self.name} {device}") as stream:
+            yield frames
+        frames += unpack(bytes(stream))
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,24 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Random bytes through TCP between two hosts, with a checksum taken at each end."""
+"""Random bytes through TCP between two hosts, with a checksum taken at each end.
+
+A transfer also fails if a capture shows no IPsec, or two packets with the same SPI and IV.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from selftests.ipsec.network import Host, wait_until
+from selftests.ipsec.ivs import unique_ivs
+from selftests.ipsec.network import Host, Network, wait_until
+from selftests.ipsec.xfrm import Suite, connect
 
 CHUNK = 65536
 
 
-def pipeline(source: str, sender: Host, src: str, receiver: Host, dst: str) -> str:
+def pipeline(
+    source: str, sender: Host, src: str, receiver: Host, dst: str, how: str = "tcp"
+) -> str:
     """Return a script that prints the sums of what the source command wrote and what arrived."""
-    tcp = f"nettool tcp {sender.name} {src} {receiver.name} {dst}"
+    tcp = f"nettool {how} {sender.name} {src} {receiver.name} {dst}"
     return f"{{ {{ {source} | tee /dev/fd/3 | {tcp} | sha256sum >&4; }} 3>&1 | sha256sum; }} 4>&1"
 
 
@@ -24,7 +31,16 @@ def check(output: str) -> None:
 def transfer(sender: Host, src: str, receiver: Host, dst: str, size: int = 4 * CHUNK) -> None:
     """Send size bytes from the address src to dst; raise unless they arrive."""
     script = pipeline(f"head -c {size} /dev/urandom", sender, src, receiver, dst)
-    check(sender.guest.sh(f"exec 2>&1; {script}"))
+    with unique_ivs(sender, receiver):
+        check(sender.guest.sh(f"exec 2>&1; {script}"))
+
+
+def send_bursts(net: Network, suite: Suite, count: int = 100) -> None:
+    """Over new SAs, write 8,000 bytes and then 10, count times. The caller checks the IVs."""
+    connect(net, suite)
+    ends = net.west, suite.inner(net.west), net.east, suite.inner(net.east)
+    script = pipeline(f"head -c {8010 * count} /dev/urandom", *ends, how="bursts")
+    check(net.guest.sh(f"exec 2>&1; {script}"))
 
 
 @contextmanager
@@ -37,7 +53,6 @@ def transferring(sender: Host, src: str, receiver: Host, dst: str) -> Iterator[C
     folder = guest.sh("cd $(mktemp -d) && touch chunks go && pwd").strip()
     source = f"while [ -e go ] && head -c {CHUNK} /dev/urandom; do echo >>chunks; done"
     script = pipeline(source, sender, src, receiver, dst)
-    guest.run(f"cd {folder}; ({script}; touch done) </dev/null >sums 2>&1 &")
 
     def written() -> int:
         return CHUNK * len(guest.get(f"{folder}/chunks"))
@@ -45,10 +60,12 @@ def transferring(sender: Host, src: str, receiver: Host, dst: str) -> Iterator[C
     def done() -> bool:
         return not guest.run(f"test -e {folder}/done", check=False).returncode
 
-    try:
-        wait_until(lambda: written() or done(), "the transfer to start")
-        yield written
-    finally:
-        guest.run(f"rm {folder}/go")
-    wait_until(done, "the transfer to end", timeout=300)
-    check(guest.sh(f"cat {folder}/sums && rm -r {folder}"))
+    with unique_ivs(sender, receiver):
+        guest.run(f"cd {folder}; ({script}; touch done) </dev/null >sums 2>&1 &")
+        try:
+            wait_until(lambda: written() or done(), "the transfer to start")
+            yield written
+        finally:
+            guest.run(f"rm {folder}/go")
+        wait_until(done, "the transfer to end", timeout=300)
+        check(guest.sh(f"cat {folder}/sums && rm -r {folder}"))

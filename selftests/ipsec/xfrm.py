@@ -9,7 +9,9 @@ from typing import Literal
 from selftests.ipsec.network import Host, Network
 
 SALT_SIZE = 3
+GCM_SALT_SIZE = 4
 AUTH256_KEY_SIZE = 32
+AEADS = {"cwc": "cwc(aes)", "gcm": "rfc4106(gcm(aes))"}
 SPIS = itertools.count(0x1000)
 
 
@@ -17,8 +19,8 @@ SPIS = itertools.count(0x1000)
 class Suite:
     """Everything that two hosts agree on, but for SPIs and keys. Sizes are in bytes."""
 
-    # ESP with CWC, ESP with AES-CBC and Auth256, or AH with Auth256.
-    transform: Literal["cwc", "cbc", "ah"] = "cwc"
+    # ESP with CWC, ESP with AES-CBC and Auth256, AH with Auth256, or as a control ESP with GCM.
+    transform: Literal["cwc", "cbc", "ah", "gcm"] = "cwc"
     version: int = 4
     mode: Literal["tunnel", "transport"] = "tunnel"
     key_size: int = 16
@@ -42,6 +44,7 @@ class Suite:
             "cwc": self.key_size + SALT_SIZE,
             "cbc": self.key_size + AUTH256_KEY_SIZE,
             "ah": AUTH256_KEY_SIZE,
+            "gcm": self.key_size + GCM_SALT_SIZE,
         }[self.transform]
 
     @property
@@ -82,7 +85,7 @@ class Sa:
 
     @property
     def cipher_key(self) -> bytes:
-        return self.keymat if self.suite.transform == "cwc" else self.keymat[:-AUTH256_KEY_SIZE]
+        return self.keymat if self.suite.transform in AEADS else self.keymat[:-AUTH256_KEY_SIZE]
 
     @property
     def auth_key(self) -> bytes:
@@ -92,8 +95,8 @@ class Sa:
         """Return the ip command that adds this SA, for its sender and its receiver alike."""
         suite, icv_bits = self.suite, 8 * self.suite.icv_size
         words = [f"xfrm state add {self.id} mode {suite.mode} reqid {suite.reqid} replay-window 32"]
-        if suite.transform == "cwc":
-            words.append(f"aead cwc(aes) 0x{self.cipher_key.hex()} {icv_bits}")
+        if suite.transform in AEADS:
+            words.append(f"aead {AEADS[suite.transform]} 0x{self.cipher_key.hex()} {icv_bits}")
         else:
             words.append(f"auth-trunc auth256 0x{self.auth_key.hex()} {icv_bits}")
         if suite.transform == "cbc":
