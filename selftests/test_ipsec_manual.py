@@ -8,8 +8,11 @@ import pytest
 from scapy.layers.ipsec import ESP
 
 from selftests.ipsec import drivers
+from selftests.ipsec.ivs import unique_ivs
 from selftests.ipsec.network import two_hosts
 from selftests.ipsec.peer import sent_by
+from selftests.ipsec.transfer import send_bursts
+from selftests.ipsec.xfrm import Suite
 
 pytest_plugins = ["selftests.ipsec.fixtures"]
 
@@ -71,6 +74,15 @@ def test_manual(fresh_guest):
         follow(net, pcrypt)
         follow(net, tunnel)
         expect_tunnel(net, *sites, "aead cwcesp(cwc(aes))")
+        drivers.expect_carriers(fresh_guest, {f"cwciv(pcrypt({best}))": 4})
+
+        # Here many requests are in flight at once, and esp6_offload offers some IVs twice.
+        # Without a queue, 6.1 and 6.12 tell TCP that a packet which pcrypt took was not sent.
+        fresh_guest.run("modprobe esp6_offload")
+        for host in (net.west, net.east):
+            host.sh("tc qdisc add dev eth0 root pfifo limit 1000")
+        with unique_ivs(net.west, net.east):
+            send_bursts(net, Suite(version=6), count=30)
         drivers.expect_carriers(fresh_guest, {f"cwciv(pcrypt({best}))": 4})
 
 

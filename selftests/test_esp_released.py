@@ -1,0 +1,81 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The wire format is the first release's, whose modules took their IVs from seqiv.
+
+Two guests run one host each. Guests have no network, so their frames cross as data.
+"""
+
+import shutil
+import subprocess
+
+import pytest
+
+from selftests.ipsec import drivers, foreign
+from selftests.ipsec.network import two_hosts, wait_until
+from selftests.ipsec.xfrm import Suite, install
+from tools.guest import kernels, modules
+from tools.guest.cache import CHECKOUT, entry, run
+
+pytest_plugins = ["selftests.ipsec.fixtures"]
+pytestmark = [pytest.mark.slow, pytest.mark.kernels("6.1", "6.12", "7.3")]
+
+RELEASE = "96c2d19"
+NAMES = "cwc", "auth256", "xfrm_cwc"
+SUITES = [
+    Suite("cbc", esn=True),
+    Suite("ah", mode="transport"),
+    Suite("cwc", mode="transport", key_size=24, icv_size=8),
+    Suite("cwc", key_size=32, icv_size=12, esn=True),
+    Suite("cwc"),
+]
+SIZES = 0, 1, 56, 500, 1300
+
+
+@pytest.fixture
+def released(kernel):
+    """A directory of the release's modules."""
+    archive = subprocess.run(["git", "archive", RELEASE], cwd=CHECKOUT, capture_output=True)
+    if archive.returncode:
+        pytest.skip(f"this checkout's history lacks {RELEASE}")
+    target = kernels.get(kernel)
+
+    def fill(draft):
+        tree = draft / "tree"
+        tree.mkdir()
+        run("tar", "-x", cwd=tree, stdin=archive.stdout)
+        modules.make(target, tree, tree / "build", "modules", "CWC_TEST_MODULES=")
+        for name in NAMES:
+            shutil.copy(tree / f"build/{name}.ko", draft)
+        shutil.rmtree(tree)
+
+    return entry("released-modules", (RELEASE, target.directory), fill)
+
+
+def ping(suite, sender, its_stand_in, receiver, stand_in_for_sender):
+    """Each stand-in is the silent end of a host's link, in that host's guest."""
+    addresses = f"-I {suite.inner(sender)} {suite.inner(receiver)}"
+    with its_stand_in.capture() as requests:
+        sender.sh("; ".join(f"! ping -c 1 -W 0.01 -s {size} {addresses}" for size in SIZES))
+    assert [frame[23] for frame in requests] == [{"esp": 50, "ah": 51}[suite.proto]] * len(SIZES)
+
+    expected = sender.pings_received("InEchoReps") + len(SIZES)
+    its_stand_in.send(stand_in_for_sender.exchange(requests, len(SIZES)))
+    wait_until(lambda: sender.pings_received("InEchoReps") == expected, "the replies", timeout=60)
+
+
+def test_a_tunnel_to_the_release_carries_pings_both_ways(released, net, fresh_guest):
+    for name in NAMES:
+        foreign.insert(fresh_guest, released / f"{name}.ko")
+    with two_hosts(fresh_guest) as old:
+        for stand_in in (net.east, old.west):
+            stand_in.ip("address flush dev eth0")
+        for suite in SUITES:
+            eastbound, westbound = (suite.new_sa(*hosts) for hosts in net.both_ways())
+            install(net.west, net.east, eastbound, westbound)
+            install(old.east, old.west, westbound, eastbound)
+            ping(suite, net.west, net.east, old.east, old.west)
+            ping(suite, old.east, old.west, net.west, net.east)
+        assert net.west.xfrm_errors() == old.east.xfrm_errors() == {}
+
+        assert drivers.carriers(net.guest)
+        assert drivers.carriers(fresh_guest, "seqiv(cwcesp(cwc(aes)))")
+        assert "cwciv" not in fresh_guest.sh("cat /proc/crypto")
