@@ -13,6 +13,7 @@ from tools.guest import Guest
 pytest_plugins = ["selftests.ipsec.fixtures"]
 
 ADD = "ip xfrm state add src 192.0.2.1 dst 192.0.2.2 proto esp spi 1"
+CWC_SADB_ID, AUTH256_SADB_ID = 249, 250
 
 
 def key(size):
@@ -65,10 +66,12 @@ def pf_key(host, kind, satype):
 
 @pytest.mark.kernels("uml", soak=True)
 def test_pf_key_offers_nothing_new(net):
-    register, dump, esp, sa, supported_auth = 7, 10, 3, 1, 14
+    register, dump, esp, sa, supported_auth, supported_ciphers = 7, 10, 3, 1, 14, 15
     connect(net, Suite("cbc"))
-    offered = pf_key(net.west, register, esp)[supported_auth][8::8]
-    assert offered and 0 not in offered
+    offered = pf_key(net.west, register, esp)
+    macs, ciphers = (set(offered[each][8::8]) for each in (supported_auth, supported_ciphers))
+    assert macs and not macs & {0, AUTH256_SADB_ID}
+    assert ciphers and not ciphers & {0, CWC_SADB_ID}
     assert pf_key(net.west, dump, esp)[sa][10:12] == bytes([0, 12])  # no known MAC, and AES-CBC
 
 
