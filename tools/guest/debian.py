@@ -1,16 +1,23 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Debian packages, unpacked into the cache rather than installed."""
 
-import subprocess
+import functools
+import re
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tools.guest.cache import CACHE, SetupError, entry, locked, progress, run
+from tools.guest import host
+from tools.guest.cache import SetupError, entry, progress, run
 
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 
+# The documentation, what mmdebstrap copies from this machine, and its empty package database.
+UNWANTED = """
+    usr/share/doc dev etc/apt etc/hostname etc/resolv.conf var/lib/dpkg/arch var/lib/dpkg/status
+""".split()
 
+
+@functools.cache
 def mirror(label: str) -> str:
     """The address from which this machine's apt gets the archive with this label."""
     found = run("apt-get", "indextargets", "--format", "$(REPO_URI)", f"Label: {label}").split()
@@ -26,50 +33,27 @@ def sources(suite: str) -> str:
     return "".join(f"deb [signed-by={KEYRING}] {uri} {name} main\n" for uri, name in archives)
 
 
-def extract(package: Path, root: Path) -> None:
-    with subprocess.Popen(["dpkg-deb", "--fsys-tarfile", package], stdout=subprocess.PIPE) as deb:
-        tar = "tar -x --keep-directory-symlink --no-same-owner --exclude=./usr/share/doc".split()
-        subprocess.run(tar, stdin=deb.stdout, cwd=root, check=True)
-    if deb.returncode:
-        raise SetupError(f"{package} is damaged: delete it and try again")
-
-
 def unpack(root: Path, suite: str, packages: Sequence[str], arch: str = "amd64") -> None:
     """Unpacks packages and all that they depend on.  No maintainer script runs."""
+    host.install("guests")
     progress(f"Fetching from Debian {suite}, into {root.parent}: {' '.join(packages)}")
-    with locked(CACHE / "apt" / f"{suite}-{arch}") as state:
-        for directory in "lists/partial", "archives/partial", "empty":
-            (state / directory).mkdir(parents=True, exist_ok=True)
-        (state / "sources.list").write_text(sources(suite))
-        (state / "status").touch()
-        options = {
-            "Dir::State": state,
-            "Dir::State::status": state / "status",
-            "Dir::Cache": state,
-            "Dir::Etc::SourceList": state / "sources.list",
-            "Dir::Etc::SourceParts": state / "empty",
-            "Dir::Etc::PreferencesParts": state / "empty",
-            "APT::Architecture": "amd64",
-            "APT::Architectures": f"amd64,{arch}",
-            "APT::Install-Recommends": "false",
-            "Acquire::Languages": "none",
-            "Acquire::Retries": "3",
-        }
-        apt = ["apt-get", "-qq", *(f"-o{name}={value}" for name, value in options.items())]
-        run(*apt, "update", "--error-on=any")
-        install = [*apt, "install", *packages]
-        if suite.endswith("-backports"):
-            install += ["--target-release", suite]
-        run(*install, "--download-only")
-        # With an empty archive directory, apt names every file that the packages need.
-        needed = run(*install, "--print-uris", f"-oDir::Cache::Archives={state / 'empty'}")
-    files = [state / "archives" / line.split()[1] for line in needed.splitlines() if line[0] == "'"]
-
-    for directory in "bin", "sbin", "lib", "lib64":
-        (root / "usr" / directory).mkdir(parents=True)
-        (root / directory).symlink_to(f"usr/{directory}")
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda file: extract(file, root), files))
+    # This machine's own settings, such as a proxy, which mmdebstrap would ignore.
+    settings = run("apt-config", "dump", "--no-empty", "Acquire").splitlines()
+    settings = [line for line in settings if re.match(r"Acquire::(Check-|https?::)", line)]
+    settings.append('Acquire::Retries "3";')
+    if suite.endswith("-backports"):
+        settings.append(f'APT::Default-Release "{suite}";')
+    merge_usr = 'cd "$1"; for d in bin sbin lib lib64; do mkdir -p usr/$d; ln -s usr/$d .; done'
+    run(
+        *("mmdebstrap", "--variant=extract", "--mode=chrootless", "--format=directory"),
+        f"--architectures={','.join(dict.fromkeys(['amd64', arch]))}",
+        f"--include={','.join(packages)}",
+        f"--setup-hook={merge_usr}",
+        *(f"--aptopt={line}" for line in settings),
+        *(suite, root, "-"),
+        stdin=sources(suite).encode(),
+    )
+    run("rm", "-rf", *UNWANTED, cwd=root)
 
 
 def kernel_source(version: str) -> Path:
