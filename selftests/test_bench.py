@@ -30,7 +30,7 @@ def test_a_wrong_result_stops_it():
         tables.measure(dataclasses.replace(table, contenders=[wrong]), PACKET, engines.user(), 3)
 
 
-@pytest.mark.kernels("uml", "6.12", soak=True)
+@pytest.mark.kernels("uml", soak=True)
 def test_in_a_kernel(fresh_guest):
     result = tables.measure(TABLES["cwc-kernel"], PACKET, engines.in_guest(fresh_guest), rounds=3)
     assert {"cwc / gcm", "cwc aesni / gcm aesni"} <= set(result.ratios)

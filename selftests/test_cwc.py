@@ -28,6 +28,8 @@ TEMPLATES = {
 CORES = {core.drivers[0]: core for core in ACCELERATED} | dict.fromkeys(TEMPLATES, GENERIC)
 
 pytestmark = pytest.mark.kernels(*(set(KERNELS) - {"uml-bochs"}))
+# What is quick even in Bochs, and which on some hosts the AVX-512 driver would otherwise miss.
+in_bochs = pytest.mark.short("bochs")
 
 
 @functools.cache
@@ -115,17 +117,20 @@ def test_random_lengths(guest, driver):
     check(guest, [*requests, plain(driver, 2**20, checksum=True)])
 
 
+@in_bochs
 def test_every_tag_length(guest, driver):
     check(guest, [plain(driver, 50, tag_size=size) for size in range(4, 17)])
     check(guest, [esp(driver, 51, k, tag_size=size) for k in KEY_SIZES for size in (8, 12, 16)])
 
 
+@in_bochs
 def test_empty_message_or_associated_data(guest, driver):
     for dst in (None, Layout()):
         requests = [plain(driver, n, assoc_size=a, dst=dst) for n in (0, 20) for a in (0, 8, 20)]
         check(guest, [*requests, esp(driver, 0, dst=dst)])
 
 
+@in_bochs
 def test_all_ones_into_the_hash(guest, driver):
     requests = []
     for size in (191, 192, 768, 769, 3072, 4000, 8191):
@@ -151,6 +156,7 @@ def pieces_adding(hash_key, amount):
     return (i * u[0] + j * v[0]).to_bytes(12) + (target + i * u[1] + j * v[1]).to_bytes(12)
 
 
+@in_bochs
 def test_hash_at_the_edges_of_the_reduction(guest, driver):
     request = plain(driver, 0)
     hash_key = Cwc(request.key, cipher_of(driver)).hash_key
@@ -172,12 +178,14 @@ def packet_hashing_to(result, driver, size, key_size=16):
     return replace(request, data=xor(ciphertext, stream))
 
 
+@in_bochs
 def test_packet_hash_at_the_edges_of_the_reduction(guest, driver):
     cases = itertools.product((24, 1416), (0, 1, 2, 2**64 - 1, 2**64, P - 1))
     check(guest, [packet_hashing_to(result, driver, size) for size, result in cases])
 
 
 @pytest.mark.parametrize("key_size", (16, 32))
+@in_bochs
 def test_every_bit_of_the_tag_and_of_the_hash_counts(guest, driver, key_size):
     """A driver may compare tags, or decrypt the tag and compare hashes."""
     good = opening(packet_hashing_to(0, driver, 24, key_size))
@@ -191,6 +199,7 @@ def test_every_bit_of_the_tag_and_of_the_hash_counts(guest, driver, key_size):
     assert [each.errno for each in results] == [0] + [errno.EBADMSG] * (len(tags) - 1)
 
 
+@in_bochs
 def test_outside_vectors(guest, driver):
     if cipher_of(driver) != "aes":
         pytest.skip("the outside vectors are for AES")
@@ -215,6 +224,7 @@ def layouts(rng, end):
 
 
 @pytest.mark.parametrize("context", CONTEXTS)
+@in_bochs
 def test_scatterlists(guest, driver, context):
     rng = random.Random(3)
     requests = []
@@ -230,6 +240,7 @@ def test_scatterlists(guest, driver, context):
 
 
 @pytest.mark.parametrize("context", CONTEXTS)
+@in_bochs
 def test_forgery_leaves_no_plaintext(guest, driver, context):
     def flip(data, at):
         return data[:at] + bytes([data[at] ^ 1 << at % 8]) + data[at + 1 :]

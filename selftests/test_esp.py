@@ -145,6 +145,7 @@ def test_avx512_on_a_stock_kernel(net):
     talk_to_generic(net, "cwcesp-cwc-aes-vaes-avx512")
 
 
+@pytest.mark.thorough
 @pytest.mark.kernels("uml-bochs")
 def test_avx512_is_chosen_under_uml(net):
     assert drivers.best_driver(net.guest) == "cwcesp-cwc-aes-vaes-avx512"

@@ -14,6 +14,7 @@ from selftests.kernel_api import Aead, Hash, Layout, Skcipher, drivers, run
 from selftests.reference import auth256, cwc, hash127, panama
 
 pytestmark = pytest.mark.kernels("debug")
+THOROUGH = pytest.mark.thorough
 
 DATA = random.Random(1).randbytes(10_000)
 KEY, IV, ASSOC = DATA[:32], DATA[32:64], DATA[64:72]
@@ -111,8 +112,8 @@ def test_allocation_failures_in_setkey_and_requests(guest, module):
 @pytest.mark.parametrize(
     "name",
     [
-        "cwc(camellia)",
-        "cwc_base(ctr(camellia-generic),camellia-generic)",
+        pytest.param("cwc(camellia)", marks=THOROUGH),
+        pytest.param("cwc_base(ctr(camellia-generic),camellia-generic)", marks=THOROUGH),
         "cwcesp(cwc-aes-aesni)",
     ],
 )

@@ -84,6 +84,7 @@ def test_splits(guest, driver, context):
 
 
 @in_guests
+@pytest.mark.short("bochs")
 def test_extreme_words(guest, driver):
     extremes = [word.to_bytes(4, "little", signed=True) for word in (-(2**31), 2**31 - 1, -1, 0, 1)]
     minus_one = extremes[2] + bytes(12)  # as r, its odd powers are all but all ones

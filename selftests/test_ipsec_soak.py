@@ -69,6 +69,7 @@ def rekey(net, suites, old):
     return new["west"] + new["east"]
 
 
+@pytest.mark.thorough
 @pytest.mark.kernels("debug")
 @counts(12, 1000)
 def test_many_sas(net, count):

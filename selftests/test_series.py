@@ -36,7 +36,7 @@ def test_passes_checkpatch_and_tests_no_kernel_version(version):
     entry("checkpatch", (script, CHECKPATCH, patches), lambda _: run(script, *CHECKPATCH, *files))
 
 
-@pytest.mark.parametrize("choice", ["m", "y"])
+@pytest.mark.parametrize("choice", [pytest.param("m", marks=pytest.mark.thorough), "y"])
 def test_applies_to_7_3_and_compiles_without_a_warning(choice):
     """Only what the series touches: all of a third kernel would take too long."""
     pristine = debian.kernel_source("7.3")
@@ -55,6 +55,7 @@ def test_applies_to_7_3_and_compiles_without_a_warning(choice):
     assert arrays >= set(map(series.testmgr.array_name, vectors()))
 
 
+@pytest.mark.thorough
 @pytest.mark.kernels("uml")
 def test_built_in_it_passes_testmgr_at_boot_and_carries_esp_with_no_module(kernel):
     build = kernels.patched(kernel, series.generate("6.12"), series.settings("y"))
