@@ -185,8 +185,13 @@ def test_packages(packages, system):
     system.sh("apt install linux-image-6.12-cloud-amd64 linux-headers-6.12-cloud-amd64")
     assert kernels_with_modules(system) == ["6.1", "6.12"]
 
+    # This time the modules arrive after the boot, when xfrm is in use already.
+    system.sh("dkms uninstall $(dkms status | sed 's/,.*//;q') -k $(uname -r)")
     with Booted(system) as guest:
         assert guest.sh("uname -r").startswith("6.12.")
+        assert "xfrm_cwc" not in guest.sh("modprobe xfrm_user && cat /proc/modules")
+        assert guest.sh("systemctl is-active systemd-modules-load") == "active\n"
+        guest.sh("dkms autoinstall")
         tunnel_by_hand(guest)
         # As under Secure Boot, where nobody has enrolled the key with which DKMS signed.
         enforce = "echo 1 >/sys/module/module/parameters/sig_enforce"
