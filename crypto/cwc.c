@@ -1,22 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * CWC: counter mode with a Carter-Wegman authenticator
+ * The templates of CWC, for any 128-bit block cipher, and the module
  *
- * CWC is an AEAD mode for 128-bit block ciphers.  It hashes the associated data
- * and the ciphertext as a polynomial modulo 2^127 - 1, encrypts that hash, and
- * masks it with the first block of key stream.
- *
- * T. Kohno, J. Viega and D. Whiting, "CWC: A high-performance conventional
- * authenticated encryption mode", Fast Software Encryption 2004.
+ * Counter mode is a request to the kernel's driver, which may be asynchronous.
+ * The rest is lib/cwc.c, on a core whose cipher is the kernel's too.
  */
-#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
-
 #include <crypto/internal/cipher.h>
 #include <linux/module.h>
 #include <linux/slab.h>
 
-#include "cwc.h"
-#include "fips.h"
+#include "cwc-request.h"
 
 struct cwc_instance_ctx {
 	struct crypto_skcipher_spawn ctr;
@@ -26,7 +19,8 @@ struct cwc_instance_ctx {
 struct cwc_tfm_ctx {
 	struct crypto_skcipher *ctr;
 	struct crypto_cipher *cipher;
-	struct p127 powers[P127_STRIDE];
+	/* A struct cwc_key, as far as its powers. */
+	u8 space[offsetofend(struct cwc_key, powers) + __alignof__(struct cwc_key)];
 };
 
 struct cwc_request_ctx {
@@ -37,11 +31,27 @@ struct cwc_request_ctx {
 	struct skcipher_request ctr_req;	/* must be last */
 };
 
+static struct cwc_key *cwc_tfm_key(struct crypto_aead *tfm)
+{
+	struct cwc_tfm_ctx *ctx = crypto_aead_ctx(tfm);
+
+	return (void *)PTR_ALIGN(&ctx->space[0], __alignof__(struct cwc_key));
+}
+
+static void cwc_encrypt_block(const struct cwc_key *key, u8 block[CWC_BLOCK_SIZE])
+{
+	crypto_cipher_encrypt_one(*(struct crypto_cipher * const *)key->cipher, block, block);
+}
+
+static const struct cwc_core cwc_template_core = {
+	.hash = cwc_hash_portable,
+	.encrypt = cwc_encrypt_block,
+};
+
 static int cwc_setkey(struct crypto_aead *tfm, const u8 *key, unsigned int keylen)
 {
 	struct cwc_tfm_ctx *ctx = crypto_aead_ctx(tfm);
 	u32 flags = crypto_aead_get_flags(tfm) & CRYPTO_TFM_REQ_MASK;
-	u8 block[CWC_BLOCK_SIZE] = { CWC_HASH_KEY_DOMAIN };
 	int err;
 
 	crypto_skcipher_clear_flags(ctx->ctr, CRYPTO_TFM_REQ_MASK);
@@ -53,65 +63,17 @@ static int cwc_setkey(struct crypto_aead *tfm, const u8 *key, unsigned int keyle
 	if (err)
 		return err;
 
-	crypto_cipher_encrypt_one(ctx->cipher, block, block);
-	p127_powers(ctx->powers, P127_STRIDE, cwc_hash_key(block));
-	memzero_explicit(block, sizeof(block));
+	*(struct crypto_cipher **)cwc_tfm_key(tfm)->cipher = ctx->cipher;
+	cwc_prepare_hash(cwc_tfm_key(tfm), &cwc_template_core);
 	return 0;
-}
-
-/* The API has checked the upper limit. */
-int cwc_setauthsize(struct crypto_aead *tfm, unsigned int authsize)
-{
-	if (authsize < CWC_MIN_TAG_SIZE)
-		return -EINVAL;
-	/* Some callers, such as dm-crypt under LUKS, arrive at one without being told to. */
-	if (authsize < 8)
-		pr_warn_ratelimited("a tag of %u bytes lets one forgery in 2^%u pass: use 16 bytes\n",
-				    authsize, 8 * authsize);
-	return 0;
-}
-
-/* Appends @tag to the ciphertext, or compares it with the one there, and wipes it. */
-int cwc_finish_tag(const struct cwc_message *msg, bool encrypt, u8 tag[CWC_BLOCK_SIZE])
-{
-	u8 received[CWC_BLOCK_SIZE];
-	int err = 0;
-
-	if (encrypt) {
-		memcpy_to_sglist(msg->dst, msg->offset + msg->len, tag, msg->taglen);
-	} else {
-		memcpy_from_sglist(received, msg->src, msg->offset + msg->len, msg->taglen);
-		if (crypto_memneq(tag, received, msg->taglen))
-			err = -EBADMSG;
-	}
-	memzero_explicit(tag, CWC_BLOCK_SIZE);
-	return err;
-}
-
-static struct p127 cwc_hash(void *powers, const u8 *data, size_t len, struct p127 h)
-{
-	return cwc_hash_generic(powers, data, len, h);
 }
 
 static int cwc_authenticate(struct aead_request *req)
 {
-	struct cwc_tfm_ctx *ctx = crypto_aead_ctx(crypto_aead_reqtfm(req));
 	struct cwc_request_ctx *rctx = aead_request_ctx(req);
-	const struct cwc_message *msg = &rctx->msg;
-	struct scatterlist *ciphertext = rctx->encrypt ? msg->dst : msg->src;
-	struct p127 hash = {};
-	u8 tag[CWC_BLOCK_SIZE], mask[CWC_BLOCK_SIZE];
 
-	hash = cwc_hash_sg(cwc_hash, ctx->powers, msg->src, 0, msg->assoclen, hash);
-	hash = cwc_hash_sg(cwc_hash, ctx->powers, ciphertext, msg->offset, msg->len, hash);
-	hash = cwc_hash_final(hash, msg->assoclen, msg->len);
-	cwc_put_block(tag, hash.lo, hash.hi);
-	cwc_put_block(mask, msg->counter.lo, msg->counter.hi);
-	crypto_cipher_encrypt_one(ctx->cipher, tag, tag);
-	crypto_cipher_encrypt_one(ctx->cipher, mask, mask);
-	crypto_xor(tag, mask, sizeof(tag));
-	memzero_explicit(mask, sizeof(mask));
-	return cwc_finish_tag(msg, rctx->encrypt, tag);
+	return cwc_walk(cwc_tfm_key(crypto_aead_reqtfm(req)), req, &rctx->msg, rctx->encrypt,
+			CWC_HASH_TEXT);
 }
 
 static void cwc_ctr_done(crypto_completion_arg_t data, int err)
@@ -119,8 +81,11 @@ static void cwc_ctr_done(crypto_completion_arg_t data, int err)
 	struct aead_request *req = crypto_completion_data(data);
 	struct cwc_request_ctx *rctx = aead_request_ctx(req);
 
-	if (!err && rctx->encrypt)
+	/* A completion may run in softirq context. */
+	if (!err && rctx->encrypt) {
+		rctx->msg.may_sleep = false;
 		err = cwc_authenticate(req);
+	}
 	aead_request_complete(req, err);
 }
 
@@ -130,17 +95,21 @@ static int cwc_ctr(struct aead_request *req)
 	struct cwc_request_ctx *rctx = aead_request_ctx(req);
 	const struct cwc_message *msg = &rctx->msg;
 	struct scatterlist *src, *dst;
+	int err;
 
 	if (!msg->len)
 		return 0;
-	src = scatterwalk_ffwd(rctx->src, msg->src, msg->offset);
-	dst = msg->dst == msg->src ? src : scatterwalk_ffwd(rctx->dst, msg->dst, msg->offset);
+	src = scatterwalk_ffwd(rctx->src, req->src, req->assoclen);
+	dst = req->dst == req->src ? src : scatterwalk_ffwd(rctx->dst, req->dst, req->assoclen);
 	cwc_put_block(rctx->iv, msg->counter.lo + 1, msg->counter.hi);
 
 	skcipher_request_set_tfm(&rctx->ctr_req, ctx->ctr);
 	skcipher_request_set_callback(&rctx->ctr_req, aead_request_flags(req), cwc_ctr_done, req);
 	skcipher_request_set_crypt(&rctx->ctr_req, src, dst, msg->len, rctx->iv);
-	return crypto_skcipher_encrypt(&rctx->ctr_req);
+	err = crypto_skcipher_encrypt(&rctx->ctr_req);
+	/* The kernel's ctr template leaves its last block of key stream there. */
+	wipe_deep_stack();
+	return err;
 }
 
 static int cwc_encrypt(struct aead_request *req)
@@ -215,7 +184,7 @@ static int cwc_describe_instance(struct aead_alg *alg, const struct crypto_alg *
 	alg->base.cra_ctxsize = sizeof(struct cwc_tfm_ctx);
 	alg->ivsize = CWC_NONCE_SIZE;
 	alg->chunksize = CWC_BLOCK_SIZE;
-	alg->maxauthsize = CWC_BLOCK_SIZE;
+	alg->maxauthsize = CWC_TAG_SIZE;
 	alg->init = cwc_init_tfm;
 	alg->exit = cwc_exit_tfm;
 	alg->setkey = cwc_setkey;
@@ -280,33 +249,37 @@ static struct crypto_template cwc_templates[] = {
 	{ .name = "cwciv", .create = cwciv_create, .module = THIS_MODULE },
 };
 
-/* The drivers come first, so that nobody who asks meanwhile is left with a template. */
+/* Loading no module, for that would be this one. */
+static bool __init cwc_instantiate(const char *name)
+{
+	return crypto_has_alg(name, CRYPTO_ALG_TYPE_AEAD, CRYPTO_ALG_TYPE_MASK | CRYPTO_NOLOAD);
+}
+
+/*
+ * The drivers come first, so that nobody who asks meanwhile is left with a template, and
+ * their portable core's test is the templates' too.
+ */
 static int __init cwc_module_init(void)
 {
-	int err = refuse_fips_mode() ?: cwc_arch_register();
+	int err = cwc_add_drivers();
 
 	if (err)
 		return err;
-	err = crypto_register_templates(cwc_templates, ARRAY_SIZE(cwc_templates));
-	if (err)
-		goto unregister_drivers;
-	err = cwc_selftest_templates();
-	if (!err)
-		return 0;
-
-	crypto_unregister_templates(cwc_templates, ARRAY_SIZE(cwc_templates));
-unregister_drivers:
-	cwc_arch_unregister();
-	return err;
+	/* A template is refused only if it is registered already. */
+	WARN_ON(crypto_register_templates(cwc_templates, ARRAY_SIZE(cwc_templates)));
+	/* So that /proc/crypto lists both names, also where this CPU has no driver. */
+	if (cwc_instantiate("cwc(aes)"))
+		cwc_instantiate("cwcesp(cwc(aes))");
+	return 0;
 }
 
 static void __exit cwc_module_exit(void)
 {
 	crypto_unregister_templates(cwc_templates, ARRAY_SIZE(cwc_templates));
-	cwc_arch_unregister();
+	cwc_remove_drivers();
 }
 
-/* When built in, the self-test needs AES and counter mode to be there already. */
+/* When built in, those instances are to have the best AES and counter mode. */
 late_initcall(cwc_module_init);
 module_exit(cwc_module_exit);
 

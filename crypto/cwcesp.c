@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * CWC in IPsec ESP, laid out as RFC 4309 lays out CCM
+ * The templates for ESP, whose layout is in cwc-request.h
  *
- * The last three bytes of the key are a salt, which begins each nonce, and the
- * packet's IV is the rest.  The IV is not part of the associated data.
+ * cwcesp turns a packet into a request for cwc(), of any cipher.
  *
  * cwciv wraps cwcesp as seqiv would, but counts IVs for itself.  seqiv makes
  * them from the sequence number that ESP offers, and esp6_xmit() offers the
@@ -12,7 +11,7 @@
 #include <linux/random.h>
 #include <linux/slab.h>
 
-#include "cwc.h"
+#include "cwc-request.h"
 
 struct cwcesp_tfm_ctx {
 	struct crypto_aead *child;
@@ -27,7 +26,7 @@ struct cwciv_request_ctx {
 
 struct cwcesp_request_ctx {
 	u8 nonce[CWC_NONCE_SIZE];
-	u8 assoc[CWC_PIECE_SIZE];
+	u8 assoc[CWC_ESP_HEADER_MAX];
 	struct cwcesp_list {
 		struct scatterlist head[2], text[2];
 	} src, dst;
@@ -41,23 +40,20 @@ static struct crypto_aead *cwcesp_child(struct crypto_aead *tfm)
 	return ctx->child;
 }
 
+static int cwcesp_set_child_key(struct crypto_aead *tfm, const u8 *key, unsigned int keylen)
+{
+	struct crypto_aead *child = cwcesp_child(tfm);
+
+	crypto_aead_clear_flags(child, CRYPTO_TFM_REQ_MASK);
+	crypto_aead_set_flags(child, crypto_aead_get_flags(tfm) & CRYPTO_TFM_REQ_MASK);
+	return crypto_aead_setkey(child, key, keylen);
+}
+
 static int cwcesp_setkey(struct crypto_aead *tfm, const u8 *key, unsigned int keylen)
 {
 	struct cwcesp_tfm_ctx *ctx = crypto_aead_ctx(tfm);
 
-	if (keylen < CWC_ESP_SALT_SIZE)
-		return -EINVAL;
-	keylen -= CWC_ESP_SALT_SIZE;
-	memcpy(ctx->salt, key + keylen, CWC_ESP_SALT_SIZE);
-
-	crypto_aead_clear_flags(ctx->child, CRYPTO_TFM_REQ_MASK);
-	crypto_aead_set_flags(ctx->child, crypto_aead_get_flags(tfm) & CRYPTO_TFM_REQ_MASK);
-	return crypto_aead_setkey(ctx->child, key, keylen);
-}
-
-int cwcesp_setauthsize(struct crypto_aead *tfm, unsigned int authsize)
-{
-	return authsize == 8 || authsize == 12 || authsize == 16 ? 0 : -EINVAL;
+	return cwc_take_salt(ctx->salt, key, &keylen) ?: cwcesp_set_child_key(tfm, key, keylen);
 }
 
 static int cwcesp_set_both_authsizes(struct crypto_aead *tfm, unsigned int authsize)
@@ -69,11 +65,11 @@ static int cwcesp_set_both_authsizes(struct crypto_aead *tfm, unsigned int auths
 
 /* Returns a list of @assoc and then the text of @sg. */
 static struct scatterlist *cwcesp_skip_iv(struct cwcesp_list *list, struct scatterlist *sg,
-					  const struct cwc_message *msg, const u8 *assoc)
+					  const struct aead_request *req, const u8 *assoc)
 {
 	sg_init_table(list->head, ARRAY_SIZE(list->head));
-	sg_set_buf(list->head, assoc, msg->assoclen);
-	scatterwalk_crypto_chain(list->head, scatterwalk_ffwd(list->text, sg, msg->offset),
+	sg_set_buf(list->head, assoc, req->assoclen - CWC_ESP_IV_SIZE);
+	scatterwalk_crypto_chain(list->head, scatterwalk_ffwd(list->text, sg, req->assoclen),
 				 ARRAY_SIZE(list->head));
 	return list->head;
 }
@@ -97,14 +93,14 @@ static int cwcesp_crypt(struct aead_request *req, bool encrypt)
 		return err;
 	memcpy(rctx->nonce, ctx->salt, CWC_ESP_SALT_SIZE);
 	memcpy(rctx->nonce + CWC_ESP_SALT_SIZE, req->iv, CWC_ESP_IV_SIZE);
-	memcpy_from_sglist(rctx->assoc, msg.src, 0, msg.assoclen);
-	src = cwcesp_skip_iv(&rctx->src, msg.src, &msg, rctx->assoc);
-	dst = msg.dst == msg.src ? src : cwcesp_skip_iv(&rctx->dst, msg.dst, &msg, rctx->assoc);
+	memcpy_from_sglist(rctx->assoc, req->src, 0, msg.ad_len);
+	src = cwcesp_skip_iv(&rctx->src, req->src, req, rctx->assoc);
+	dst = req->dst == req->src ? src : cwcesp_skip_iv(&rctx->dst, req->dst, req, rctx->assoc);
 
 	aead_request_set_tfm(cwc_req, ctx->child);
 	aead_request_set_callback(cwc_req, aead_request_flags(req), cwcesp_done, req);
 	aead_request_set_crypt(cwc_req, src, dst, req->cryptlen, rctx->nonce);
-	aead_request_set_ad(cwc_req, msg.assoclen);
+	aead_request_set_ad(cwc_req, msg.ad_len);
 	return encrypt ? crypto_aead_encrypt(cwc_req) : crypto_aead_decrypt(cwc_req);
 }
 
@@ -116,15 +112,6 @@ static int cwcesp_encrypt(struct aead_request *req)
 static int cwcesp_decrypt(struct aead_request *req)
 {
 	return cwcesp_crypt(req, false);
-}
-
-static int cwciv_setkey(struct crypto_aead *tfm, const u8 *key, unsigned int keylen)
-{
-	struct crypto_aead *child = cwcesp_child(tfm);
-
-	crypto_aead_clear_flags(child, CRYPTO_TFM_REQ_MASK);
-	crypto_aead_set_flags(child, crypto_aead_get_flags(tfm) & CRYPTO_TFM_REQ_MASK);
-	return crypto_aead_setkey(child, key, keylen);
 }
 
 /* To ESP, the IV begins the text.  To cwcesp, it ends the associated data. */
@@ -151,7 +138,7 @@ static int cwciv_encrypt(struct aead_request *req)
 {
 	struct cwcesp_tfm_ctx *ctx = crypto_aead_ctx(crypto_aead_reqtfm(req));
 	struct cwciv_request_ctx *rctx = aead_request_ctx(req);
-	u8 header[CWC_PIECE_SIZE];
+	u8 header[CWC_ESP_HEADER_MAX];
 
 	if (!cwciv_lengths_ok(req))
 		return -EINVAL;
@@ -228,7 +215,7 @@ static int cwciv_describe(struct aead_alg *alg, const struct crypto_alg *child)
 {
 	alg->base.cra_priority = child->cra_priority;
 	alg->init = cwciv_init_tfm;
-	alg->setkey = cwciv_setkey;
+	alg->setkey = cwcesp_set_child_key;
 	alg->encrypt = cwciv_encrypt;
 	alg->decrypt = cwciv_decrypt;
 	return str_has_prefix(child->cra_name, "cwcesp(") ? 0 : -EINVAL;
@@ -255,7 +242,7 @@ static int cwcesp_create_common(struct crypto_template *tmpl, struct rtattr **tb
 	inst->alg.base.cra_ctxsize = sizeof(struct cwcesp_tfm_ctx);
 	inst->alg.ivsize = CWC_ESP_IV_SIZE;
 	inst->alg.chunksize = CWC_BLOCK_SIZE;
-	inst->alg.maxauthsize = CWC_BLOCK_SIZE;
+	inst->alg.maxauthsize = CWC_TAG_SIZE;
 	inst->alg.exit = cwcesp_exit_tfm;
 	inst->alg.setauthsize = cwcesp_set_both_authsizes;
 

@@ -14,18 +14,10 @@
 #include <compat/ahash.h>
 #include <compat/scatterwalk.h>
 #include <compat/skcipher.h>
-#include <crypto/internal/panama.h>
-#include <linux/module.h>
 #include <linux/random.h>
 
-#include "fips.h"
-
-struct panama_driver {
-	const struct panama_core *core;
-	struct skcipher_alg cipher;
-	struct ahash_alg hash;
-	bool has_hash;
-};
+#include "../lib/panama.h"
+#include "driver.h"
 
 struct panama_tfm_ctx {
 	u8 key[PANAMA_KEY_SIZE];
@@ -93,7 +85,7 @@ static int begin_or_continue(const struct panama_core *core, struct skcipher_req
 static int panama_skcipher_crypt(struct skcipher_request *req)
 {
 	struct skcipher_alg *alg = crypto_skcipher_alg(crypto_skcipher_reqtfm(req));
-	const struct panama_core *core = container_of(alg, struct panama_driver, cipher)->core;
+	const struct panama_core *core = core_of(driver_of(alg, skcipher), panama_core);
 	struct panama_request_ctx *rctx = skcipher_request_ctx(req);
 	unsigned int left = req->cryptlen;
 	struct scatter_walk src, dst;
@@ -136,7 +128,7 @@ static const struct panama_core *hash_core(struct ahash_request *req)
 {
 	struct ahash_alg *alg = __crypto_ahash_alg(req->base.tfm->__crt_alg);
 
-	return container_of(alg, struct panama_driver, hash)->core;
+	return core_of(driver_of(alg, ahash), panama_core);
 }
 
 static int panama_ahash_init_tfm(struct crypto_ahash *tfm)
@@ -194,14 +186,29 @@ static int panama_ahash_import(struct ahash_request *req, const void *in)
 	return ctx->pos < PANAMA_BLOCK_SIZE ? 0 : -EINVAL;
 }
 
-static const struct panama_driver driver_template __initconst = {
-	.cipher = {
+static int __init panama_add_cipher(struct driver *driver)
+{
+	return register_driver(driver, skcipher, base);
+}
+
+static int __init panama_add_hash(struct driver *driver)
+{
+	if (sizeof(struct panama_ctx) <= AHASH_MAX_STATESIZE)
+		return register_driver(driver, ahash, halg.base);
+	pr_info_once("no panamahash: its state of %zu bytes is more than this kernel admits\n",
+		     sizeof(struct panama_ctx));
+	return 0;
+}
+
+static const struct driver models[] __initconst = { {
+	.prefix = "panama-",
+	.add = panama_add_cipher,
+	.skcipher = {
 		.base = {
 			.cra_name	= "panama",
 			.cra_flags	= CRYPTO_ALG_SKCIPHER_REQSIZE_LARGE,
 			.cra_blocksize	= 1,
 			.cra_ctxsize	= sizeof(struct panama_tfm_ctx),
-			.cra_module	= THIS_MODULE,
 		},
 		.min_keysize	= PANAMA_KEY_SIZE,
 		.max_keysize	= PANAMA_KEY_SIZE,
@@ -214,11 +221,13 @@ static const struct panama_driver driver_template __initconst = {
 			       .export = panama_skcipher_export,
 			       .import = panama_skcipher_import)
 	},
-	.hash = {
+}, {
+	.prefix = "panamahash-",
+	.add = panama_add_hash,
+	.ahash = {
 		.halg.base = {
 			.cra_name	= "panamahash",
 			.cra_blocksize	= PANAMA_BLOCK_SIZE,
-			.cra_module	= THIS_MODULE,
 			AHASH_REQSIZE(.cra_reqsize = sizeof(struct panama_ctx))
 		},
 		.halg.digestsize = PANAMA_DIGEST_SIZE,
@@ -231,77 +240,28 @@ static const struct panama_driver driver_template __initconst = {
 		.export		= panama_ahash_export,
 		.import		= panama_ahash_import,
 	},
-};
+} };
 
-static struct panama_driver drivers[1 + PANAMA_X86_CORES];
-static unsigned int driver_count;
-
-static int __init add_core(const char *name, int priority, const struct panama_core *core)
-{
-	struct panama_driver *driver = &drivers[driver_count];
-	const char *failed = panama_selftest(core);
-	int err;
-
-	if (failed) {
-		pr_err("not registering the %s drivers: %s failed its self-test\n", name, failed);
-		/* The other cores fall back on the generic one, and the library uses it. */
-		return core == &panama_generic ? -ELIBBAD : 0;
-	}
-
-	*driver = driver_template;
-	driver->core = core;
-	driver->cipher.base.cra_priority = priority;
-	driver->hash.halg.base.cra_priority = priority;
-	snprintf(driver->cipher.base.cra_driver_name, CRYPTO_MAX_ALG_NAME, "panama-%s", name);
-	snprintf(driver->hash.halg.base.cra_driver_name, CRYPTO_MAX_ALG_NAME, "panamahash-%s",
-		 name);
-
-	err = crypto_register_skcipher(&driver->cipher);
-	if (err)
-		return err;
-	driver_count++;
-
-	err = crypto_register_ahash(&driver->hash);
-	driver->has_hash = !err;
-	if (err != -EINVAL)
-		return err;
-	pr_info_once("no panamahash: its state of %zu bytes is more than this kernel admits\n",
-		     sizeof(struct panama_ctx));
-	return 0;
-}
-
-static void remove_drivers(void)
-{
-	while (driver_count--) {
-		if (drivers[driver_count].has_hash)
-			crypto_unregister_ahash(&drivers[driver_count].hash);
-		crypto_unregister_skcipher(&drivers[driver_count].cipher);
-	}
-}
+static LIST_HEAD(drivers);
 
 static int __init panama_module_init(void)
 {
-	int err = refuse_fips_mode() ?: add_core("generic", 100, &panama_generic);
+	static const struct algorithm alg __initconst = ALGORITHM(panama, models, NULL);
 
-	if (!err && IS_ENABLED(CONFIG_X86_64))
-		err = panama_x86_add_cores(add_core);
-	if (err)
-		remove_drivers();
-	return err;
+	return add_drivers(&alg, &drivers);
+}
+
+static void __exit panama_module_exit(void)
+{
+	remove_drivers(&drivers);
 }
 
 module_init(panama_module_init);
-module_exit(remove_drivers);
+module_exit(panama_module_exit);
 
 MODULE_DESCRIPTION("PANAMA stream cipher and hash");
 MODULE_LICENSE("GPL");
 MODULE_ALIAS_CRYPTO("panama");
-MODULE_ALIAS_CRYPTO("panama-generic");
+MODULE_ALIAS_CRYPTO("panama-*");
 MODULE_ALIAS_CRYPTO("panamahash");
-MODULE_ALIAS_CRYPTO("panamahash-generic");
-#ifdef CONFIG_X86_64
-MODULE_ALIAS_CRYPTO("panama-avx2");
-MODULE_ALIAS_CRYPTO("panama-avx512");
-MODULE_ALIAS_CRYPTO("panamahash-avx2");
-MODULE_ALIAS_CRYPTO("panamahash-avx512");
-#endif
+MODULE_ALIAS_CRYPTO("panamahash-*");

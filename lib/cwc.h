@@ -1,38 +1,96 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The parts of CWC that need no block cipher: CWC-HASH, and the blocks to encrypt. */
+/* The CWC mode, as its cores and the crypto API's side see it. */
 #ifndef _LIB_CWC_H
 #define _LIB_CWC_H
 
-#include <crypto/p127.h>
-#include <linux/unaligned.h>
+#include <compat/aes.h>
+#include <crypto/cwc.h>
 
-#define CWC_BLOCK_SIZE		16
-#define CWC_PIECE_SIZE		12	/* a coefficient of CWC-HASH */
-#define CWC_NONCE_SIZE		11
-#define CWC_MIN_TAG_SIZE	4
-#define CWC_ESP_SALT_SIZE	3
-#define CWC_ESP_IV_SIZE		8
+#include "core.h"
+#include "cwc-hash.h"
 
-/* The hash key is the encryption of a block that begins with this, and is otherwise 0. */
-#define CWC_HASH_KEY_DOMAIN	0xc0
-#define CWC_COUNTER_DOMAIN	0x80
+#define CWC_BLOCK_SIZE 16
 
-/*
- * The block 80 || nonce || be32(i), as a big-endian number.  A request is under
- * 2^32 bytes long, so adding to @lo never carries out of i.
- */
-struct cwc_counter {
-	u64 lo, hi;
+/* A whole message.  To open it, @tag is only read. */
+struct cwc_message {
+	struct cwc_counter counter;	/* number 0 */
+	const u8 *ad, *in;
+	u8 *out, *tag;
+	size_t ad_len, len;
+	u8 tag_len;
+	bool may_sleep;
 };
 
-/* Returns counter 0 of the nonce @salt || @iv. */
-static inline struct cwc_counter cwc_counter(const u8 salt[CWC_ESP_SALT_SIZE],
-					     const u8 iv[CWC_ESP_IV_SIZE])
+/* The steps of a core.  @h is the hash so far, and is loose. */
+struct cwc_core {
+	struct core id;
+	/* The bytes of key->table that it uses, and the step that fills them after the powers. */
+	u16 table_size;
+	void (*prepare)(struct cwc_key *key);
+
+	/* XORs @len bytes with the key stream that begins at @counter. */
+	void (*ctr)(const struct cwc_key *key, const struct cwc_counter *counter, const u8 *in,
+		    u8 *out, size_t len);
+	/* As cwc_hash_generic(). */
+	void (*hash)(const struct cwc_key *key, const u8 *data, size_t len, struct p127 *h);
+	/* One of these two: E(@block) in place, or E(@r) xor E(@counter). */
+	void (*encrypt)(const struct cwc_key *key, u8 block[CWC_BLOCK_SIZE]);
+	void (*tag)(const struct cwc_key *key, const struct cwc_counter *counter,
+		    const struct p127 *r, u8 tag[CWC_TAG_SIZE]);
+
+	/*
+	 * Optional: ctr() and hash() in one loop, over whole strides.  @data is @in, or is
+	 * @lead bytes behind @out.  Both sizes are whole blocks.
+	 */
+	void (*stitched)(const struct cwc_key *key, const struct cwc_counter *counter, const u8 *in,
+			 u8 *out, const u8 *data, size_t len, struct p127 *h);
+	u16 stride, lead;
+
+	/*
+	 * Optional: cwc_crypt() in one routine.  It returns -EAGAIN, having done nothing,
+	 * for a message that it leaves to the steps above.
+	 */
+	int (*packet)(const struct cwc_key *key, const void *excerpt, bool seal,
+		      const struct cwc_message *msg);
+	/*
+	 * Optional: copies the part of @key that packet() reads for Ethernet's packets.
+	 * With thousands of keys, a packet waits for its own to come from memory, and
+	 * the fewer pages they fill, the shorter the wait.
+	 */
+	void (*excerpt)(const struct cwc_key *key, void *excerpt);
+	u16 excerpt_size;
+};
+
+#define CWC_EXCERPT_ALIGN 32
+
+extern const struct cwc_core cwc_cores[];
+/* cwc_prepare()'s. */
+extern const struct core *cwc_preferred;
+
+/* Only this much of a key need be allocated. */
+static inline size_t cwc_key_size(const struct cwc_core *core)
 {
-	u32 top = (u32)CWC_COUNTER_DOMAIN << 24 | salt[0] << 16 | salt[1] << 8 | salt[2];
-	u64 rest = get_unaligned_be64(iv);
+	return offsetof(struct cwc_key, table) + core->table_size;
+}
+
+static inline const struct aes_enckey *cwc_aes(const struct cwc_key *key)
+{
+	return (const void *)key->cipher;
+}
+
+/* Returns counter 0 of the nonce that is the three bytes at @head and the eight at @tail. */
+static inline struct cwc_counter cwc_counter(const u8 *head, const u8 *tail)
+{
+	u32 top = 0x80U << 24 | head[0] << 16 | head[1] << 8 | head[2];
+	u64 rest = get_unaligned_be64(tail);
 
 	return (struct cwc_counter){ rest << 32, (u64)top << 32 | rest >> 32 };
+}
+
+/* Returns the counter for the block at byte @at.  Within CWC_MAX_LEN, i does not carry out. */
+static inline struct cwc_counter cwc_counter_at(const struct cwc_counter *zero, u64 at)
+{
+	return (struct cwc_counter){ zero->lo + 1 + at / CWC_BLOCK_SIZE, zero->hi };
 }
 
 static inline void cwc_put_block(u8 block[CWC_BLOCK_SIZE], u64 lo, u64 hi)
@@ -41,25 +99,33 @@ static inline void cwc_put_block(u8 block[CWC_BLOCK_SIZE], u64 lo, u64 hi)
 	put_unaligned_be64(lo, block + 8);
 }
 
-/* Returns the hash key, given the encrypted block that it comes from. */
-static inline struct p127 cwc_hash_key(const u8 block[CWC_BLOCK_SIZE])
-{
-	return (struct p127){ get_unaligned_be64(block + 8),
-			      get_unaligned_be64(block) & P127_HI_MASK };
-}
+/* cwc_prepare() for any core of cwc_cores[]. */
+int cwc_prepare_aes(struct cwc_key *key, const struct cwc_core *core, const u8 *raw, size_t len);
+/* The same for a core with another cipher, which key->cipher already holds. */
+void cwc_prepare_hash(struct cwc_key *key, const struct cwc_core *core);
+/* The portable hash, as a step. */
+void cwc_hash_portable(const struct cwc_key *key, const u8 *data, size_t len, struct p127 *h);
 
 /*
- * Returns the hash @h, which starts at 0, continued over @len bytes.  A short
- * last piece is padded with zeros.  @powers has P127_STRIDE powers of the key.
+ * Seals or opens a message whose lengths the caller has checked.  @core is @key's, and
+ * @excerpt is from its step of that name, or is NULL.  Returns 0 or -EBADMSG.
  */
-struct p127 cwc_hash_generic(const struct p127 *powers, const u8 *data, size_t len,
-			     struct p127 h);
+int cwc_crypt(const struct cwc_core *core, const struct cwc_key *key, const void *excerpt,
+	      bool seal, const struct cwc_message *msg);
 
-/* Returns R, the hash with the lengths added, reduced. */
-static inline struct p127 cwc_hash_final(struct p127 h, u32 assoclen, u32 len)
-{
-	/* h + 2^96 is still far below 2p, which is all that p127_reduce() needs. */
-	return p127_reduce(wide_words(wide_add(wide_make(h.lo, h.hi), wide_make(len, assoclen))));
-}
+/* What a stream does with some bytes. */
+enum cwc_pass {
+	CWC_HASH_AD,
+	CWC_HASH_TEXT,	/* ciphertext, where the caller runs counter mode itself */
+	CWC_SEAL,
+	CWC_OPEN,
+	CWC_ERASE,	/* what CWC_OPEN made of a forgery */
+};
+
+/* The streaming functions without their checks.  A stream begins at @msg's counter. */
+void cwc_begin(struct cwc_stream *stream, const struct cwc_key *key, const struct cwc_message *msg);
+void cwc_pass(struct cwc_stream *stream, enum cwc_pass pass, const u8 *in, size_t len, u8 *out);
+/* Wipes the stack that the passes used, and the stream, which is then fit only for CWC_ERASE. */
+int cwc_end(struct cwc_stream *stream, bool seal, u8 *tag, size_t tag_len);
 
 #endif /* _LIB_CWC_H */

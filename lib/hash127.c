@@ -1,48 +1,153 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <linux/unaligned.h>
+/* hash127 on any core: with a prepared r, and as a stream. */
+#include <linux/cache.h>
+#include <linux/errno.h>
+#include <linux/export.h>
 
 #include "hash127.h"
 
-/* Flipping a word's sign bit makes it unsigned, and 2^31 too large. */
-#define SIGN_BITS 0x8000000080000000ULL
+#define WORD		HASH127_WORD_SIZE
+#define SECTION_SIZE	4096
 
-struct p127 hash127_load(const u8 words[HASH127_KEY_SIZE])
+/* Strides, in words.  A table for one use is on the stack, and so is smaller. */
+#define PREPARED_WORDS	64
+#define ONCE_WORDS	32
+/* Below this many bytes, making a table costs more than it saves. */
+#define ONCE_MIN_LEN	1024
+
+static_assert(sizeof_field(struct hash127_key, table) >= HASH127_TABLE_SIZE(PREPARED_WORDS));
+
+#define PORTABLE_CORE { .id = { "generic", 100 } }
+
+#ifdef CONFIG_X86_64
+#include "../arch/x86/hash127.h"
+#else
+const struct hash127_core hash127_cores[] = { PORTABLE_CORE, {} };
+#endif
+
+const struct core *hash127_preferred __ro_after_init = &hash127_cores[0].id;
+
+DEFINE_WIPE_STACK(256)
+
+/* Hashes as many whole strides of @stride bytes as @core will, and returns their length. */
+static size_t hash_strides(const struct hash127_core *core, const void *table, size_t stride,
+			   const u8 *words, size_t len, struct p127 *h)
 {
-	/* The four words' excess, negated.  Modulo p that is the complement, and 2^127 is 1. */
-	const struct p127 correction = { ~(SIGN_BITS + 1), ~SIGN_BITS };
+	size_t done = 0, n;
 
-	return p127_add((struct p127){ get_unaligned_le64(words) ^ SIGN_BITS,
-				       get_unaligned_le64(words + 8) ^ SIGN_BITS }, correction);
+	for (len = round_down(len, stride); done < len; done += n) {
+		if (!core_enter(core, hash127_cores)->hash)
+			break;
+		n = min_t(size_t, len - done, SECTION_SIZE);
+		core->hash(table, words + done, n, h);
+		core_leave(core);
+	}
+	return done;
 }
 
-struct p127 hash127_generic(const struct p127 *powers, const u8 *words, size_t len, struct p127 h)
+void __hash127_prepare(const struct hash127_core *core, struct hash127_key *key,
+		       const u8 r[HASH127_KEY_SIZE])
+{
+	p127_powers(key->powers, P127_POWERS, hash127_load(r));
+	if (core->prepare)
+		core->prepare(key->table, PREPARED_WORDS, key->powers);
+	wipe_deep_stack();
+}
+
+void __hash127(const struct hash127_core *core, const struct hash127_key *key,
+	       const u8 x[HASH127_KEY_SIZE], const u8 *words, size_t count,
+	       u8 digest[HASH127_DIGEST_SIZE])
+{
+	struct p127 h = key->powers[0];
+	size_t len = count * WORD;
+	size_t done = hash_strides(core, key->table, PREPARED_WORDS * WORD, words, len, &h);
+
+	h = hash127_generic(key->powers, words + done, len - done, h);
+	hash127_store(digest, &h, hash127_load(x));
+	memzero_explicit(&h, sizeof(h));
+	wipe_stack();
+}
+
+void hash127_prepare(struct hash127_key *key, const u8 r[HASH127_KEY_SIZE])
+{
+	__hash127_prepare(container_of(hash127_preferred, struct hash127_core, id), key, r);
+}
+EXPORT_SYMBOL_GPL(hash127_prepare);
+
+void hash127(const struct hash127_key *key, const u8 x[HASH127_KEY_SIZE], const u8 *words,
+	     size_t count, u8 digest[HASH127_DIGEST_SIZE])
+{
+	__hash127(container_of(hash127_preferred, struct hash127_core, id), key, x, words, count,
+		  digest);
+}
+EXPORT_SYMBOL_GPL(hash127);
+
+static noinline size_t hash_once(const struct hash127_core *core, struct hash127_stream *s,
+				 const u8 *words, size_t len)
+{
+	u8 space[HASH127_TABLE_SIZE(ONCE_WORDS) + __alignof__(struct hash127_key) - 1];
+	void *table = PTR_ALIGN(&space[0], __alignof__(struct hash127_key));
+
+	core->prepare(table, ONCE_WORDS, s->powers);
+	len = hash_strides(core, table, ONCE_WORDS * WORD, words, len, &s->h);
+	memzero_explicit(space, sizeof(space));
+	wipe_deep_stack();
+	return len;
+}
+
+/* Moves input to @s->buf until that holds @size bytes.  If it does, empties it. */
+static bool fill_buffer(struct hash127_stream *s, size_t size, const u8 **data, size_t *len)
+{
+	size_t n = min(*len, size - s->buffered);
+
+	memcpy(s->buf + s->buffered, *data, n);
+	*data += n;
+	*len -= n;
+	s->buffered = (s->buffered + n) % size;
+	return !s->buffered;
+}
+
+static noinline void absorb(const struct hash127_core *core, struct hash127_stream *s,
+			    const u8 *data, size_t len)
 {
 	while (len) {
-		unsigned int i, count = min_t(size_t, len / 4, P127_STRIDE);
-		/* P127_STRIDE products of 2^31 by 2^64 stay below 2^99. */
-		p127_wide low = wide_make(0, 0), high = low;
+		if (!s->keyed) {
+			s->keyed = fill_buffer(s, sizeof(s->buf), &data, &len);
+			if (!s->keyed)
+				break;
+			p127_powers(s->powers, P127_POWERS, hash127_load(s->buf));
+			s->h = s->powers[0];
+			s->x = hash127_load(s->buf + HASH127_KEY_SIZE);
+		} else if (s->buffered || len < WORD) {
+			if (fill_buffer(s, WORD, &data, &len))
+				s->h = hash127_generic(s->powers, s->buf, WORD, s->h);
+		} else {
+			size_t done = 0, whole = round_down(len, WORD);
 
-		for (i = count; i--; words += 4) {
-			s64 word = (s32)get_unaligned_le32(words);
-			u64 negative = word >> 63;
-			u32 magnitude;
-
-			/* The sign moves to the power, whose complement is its negative. */
-			OPTIMIZER_HIDE_VAR(negative);
-			magnitude = (word ^ negative) - negative;
-			low = wide_mac(low, magnitude, powers[i].lo ^ negative);
-			high = wide_mac(high, magnitude, powers[i].hi ^ negative >> 1);
+			if (core->hash && whole >= ONCE_MIN_LEN)
+				done = hash_once(core, s, data, whole);
+			s->h = hash127_generic(s->powers, data + done, whole - done, s->h);
+			data += whole;
+			len -= whole;
 		}
-		h = p127_horner(h, powers[count - 1], low, high);
-		len -= 4 * count;
 	}
-	return h;
 }
 
-void hash127_store(u8 digest[HASH127_DIGEST_SIZE], struct p127 h, struct p127 x)
+int hash127_process(const struct hash127_core *core, struct hash127_stream *stream, const u8 *data,
+		    size_t len, u8 *digest)
 {
-	struct p127 s = p127_reduce(p127_add(h, x));
+	static const u8 padding[WORD] = { 1 };
+	int err = 0;
 
-	put_unaligned_le64(s.lo, digest);
-	put_unaligned_le64(s.hi, digest + 8);
+	absorb(core, stream, data, len);
+	if (digest && stream->keyed) {
+		absorb(core, stream, padding, WORD - stream->buffered);
+		hash127_store(digest, &stream->h, stream->x);
+	} else if (digest) {
+		err = -ENOKEY;
+	}
+	if (digest)
+		memzero_explicit(stream, sizeof(*stream));
+	wipe_stack();
+	return err;
 }

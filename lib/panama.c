@@ -5,12 +5,11 @@
  * J. Daemen and C. Clapp, "Fast Hashing and Stream Encryption with PANAMA",
  * FSE 1998, section 3.
  */
-#include <crypto/internal/panama.h>
 #include <linux/bitops.h>
 #include <linux/export.h>
-#include <linux/kernel.h>
-#include <linux/string.h>
 #include <linux/unaligned.h>
+
+#include "panama.h"
 
 #define BLANK_PULLS 32
 
@@ -20,14 +19,13 @@ static __always_inline u32 *stage(struct panama_state *state, unsigned int j)
 }
 
 /*
- * One iteration: @q enters the buffer, and @l the state.  @pi is scratch space,
- * for the caller to wipe.  Unrolling makes every index and rotation a constant.
+ * One iteration: @q enters the buffer, and @l the state.  Unrolling makes every index
+ * and rotation a constant.
  */
-static __always_inline void iterate(struct panama_state *state, const u32 *q, const u32 *l,
-				    u32 pi[17])
+static __always_inline void iterate(struct panama_state *state, const u32 *q, const u32 *l)
 {
 	u32 *a = state->a, *b16 = stage(state, 16), *b24 = stage(state, 24);
-	u32 *b31 = stage(state, 31);
+	u32 *b31 = stage(state, 31), pi[17];
 
 	/* lambda.  Moving the tap turns these two stages into 25 and 0. */
 #pragma GCC unroll 8
@@ -53,24 +51,20 @@ static __always_inline void iterate(struct panama_state *state, const u32 *q, co
 		       (i == 0 ? 1 : i < 9 ? l[i - 1] : b16[i - 9]);
 }
 
-static void push_generic(struct panama_state *state, const u8 *src, size_t blocks)
+static noinline void push_generic(struct panama_state *state, const u8 *src, size_t blocks)
 {
-	u32 p[8], pi[17];
+	u32 p[8];
 
 	for (; blocks; blocks--, src += PANAMA_BLOCK_SIZE) {
 #pragma GCC unroll 8
 		for (int i = 0; i < 8; i++)
 			p[i] = get_unaligned_le32(src + 4 * i);
-		iterate(state, p, p, pi);
+		iterate(state, p, p);
 	}
-	memzero_explicit(p, sizeof(p));
-	memzero_explicit(pi, sizeof(pi));
 }
 
-static void pull_generic(struct panama_state *state, u8 *dst, const u8 *src, size_t blocks)
+static noinline void pull_generic(struct panama_state *state, u8 *dst, const u8 *src, size_t blocks)
 {
-	u32 pi[17];
-
 	for (; blocks; blocks--) {
 		if (dst) {
 #pragma GCC unroll 8
@@ -80,20 +74,34 @@ static void pull_generic(struct panama_state *state, u8 *dst, const u8 *src, siz
 			src += PANAMA_BLOCK_SIZE;
 			dst += PANAMA_BLOCK_SIZE;
 		}
-		iterate(state, &state->a[1], stage(state, 4), pi);
+		iterate(state, &state->a[1], stage(state, 4));
 	}
-	memzero_explicit(pi, sizeof(pi));
 }
 
-const struct panama_core panama_generic = { .push = push_generic, .pull = pull_generic };
+#define PORTABLE_CORE { { "generic", 100 }, push_generic, pull_generic }
+
+#ifdef CONFIG_X86_64
+#include "../arch/x86/panama.h"
+#else
+const struct panama_core panama_cores[] = { PORTABLE_CORE, {} };
+#endif
+
+static void leave(const struct panama_core *core)
+{
+	core_leave(core);
+	if (core == panama_cores)
+		wipe_deep_stack();
+}
 
 void __panama_cipher_init(const struct panama_core *core, struct panama_ctx *ctx,
 			  const u8 key[PANAMA_KEY_SIZE], const u8 iv[PANAMA_IV_SIZE])
 {
 	memset(ctx, 0, sizeof(*ctx));
+	core = core_enter(core, panama_cores);
 	core->push(&ctx->state, key, 1);
 	core->push(&ctx->state, iv, 1);
 	core->pull(&ctx->state, NULL, NULL, BLANK_PULLS);
+	leave(core);
 }
 
 static void pull_key_stream(const struct panama_core *core, struct panama_ctx *ctx,
@@ -107,6 +115,7 @@ static void pull_key_stream(const struct panama_core *core, struct panama_ctx *c
 void __panama_crypt(const struct panama_core *core, struct panama_ctx *ctx, u8 *dst,
 		    const u8 *src, size_t len)
 {
+	core = core_enter(core, panama_cores);
 	while (len) {
 		size_t n = round_down(len, PANAMA_BLOCK_SIZE);
 
@@ -124,11 +133,13 @@ void __panama_crypt(const struct panama_core *core, struct panama_ctx *ctx, u8 *
 		src += n;
 		len -= n;
 	}
+	leave(core);
 }
 
 void __panama_hash_update(const struct panama_core *core, struct panama_ctx *ctx,
 			  const u8 *data, size_t len)
 {
+	core = core_enter(core, panama_cores);
 	while (len) {
 		size_t n = round_down(len, PANAMA_BLOCK_SIZE);
 
@@ -144,6 +155,7 @@ void __panama_hash_update(const struct panama_core *core, struct panama_ctx *ctx
 		data += n;
 		len -= n;
 	}
+	leave(core);
 }
 
 void __panama_hash_final(const struct panama_core *core, struct panama_ctx *ctx,
@@ -152,21 +164,23 @@ void __panama_hash_final(const struct panama_core *core, struct panama_ctx *ctx,
 	static const u8 padding[PANAMA_BLOCK_SIZE] = { 1 };
 
 	__panama_hash_update(core, ctx, padding, PANAMA_BLOCK_SIZE - ctx->pos);
+	core = core_enter(core, panama_cores);
 	core->pull(&ctx->state, NULL, NULL, BLANK_PULLS);
 	pull_key_stream(core, ctx, digest);
+	leave(core);
 	memzero_explicit(ctx, sizeof(*ctx));
 }
 
 void panama_cipher_init(struct panama_ctx *ctx, const u8 key[PANAMA_KEY_SIZE],
 			const u8 iv[PANAMA_IV_SIZE])
 {
-	__panama_cipher_init(&panama_generic, ctx, key, iv);
+	__panama_cipher_init(panama_cores, ctx, key, iv);
 }
 EXPORT_SYMBOL_GPL(panama_cipher_init);
 
 void panama_crypt(struct panama_ctx *ctx, u8 *dst, const u8 *src, size_t len)
 {
-	__panama_crypt(&panama_generic, ctx, dst, src, len);
+	__panama_crypt(panama_cores, ctx, dst, src, len);
 }
 EXPORT_SYMBOL_GPL(panama_crypt);
 
@@ -178,12 +192,12 @@ EXPORT_SYMBOL_GPL(panama_hash_init);
 
 void panama_hash_update(struct panama_ctx *ctx, const u8 *data, size_t len)
 {
-	__panama_hash_update(&panama_generic, ctx, data, len);
+	__panama_hash_update(panama_cores, ctx, data, len);
 }
 EXPORT_SYMBOL_GPL(panama_hash_update);
 
 void panama_hash_final(struct panama_ctx *ctx, u8 digest[PANAMA_DIGEST_SIZE])
 {
-	__panama_hash_final(&panama_generic, ctx, digest);
+	__panama_hash_final(panama_cores, ctx, digest);
 }
 EXPORT_SYMBOL_GPL(panama_hash_final);

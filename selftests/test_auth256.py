@@ -4,16 +4,14 @@
 import errno
 import functools
 import random
-from pathlib import Path
 
 import pytest
 
 from selftests import cpus
 from selftests.kernel_api import CONTEXTS, Hash, Layout, drivers, run
 from selftests.reference.auth256 import NONCE_SIZE, SHASHES
-from tools.guest import KERNELS, Guest
+from tools.guest import KERNELS
 
-ROOT = Path(__file__).parent.parent
 CACHE_SIZE = 15 * 1024
 SPAN_SIZE = 16 * 1024
 KEY, OTHER_KEY = bytes(range(32)), bytes(range(100, 132))
@@ -137,33 +135,3 @@ def test_bad_keys(guest, name, api):
 def test_auth256wc_needs_a_whole_nonce(guest, splits):
     results = run(guest, [Hash("auth256wc", KEY, POOL[:n], splits=splits) for n in range(17)])
     assert [result.errno for result in results] == [errno.EINVAL] * 16 + [0]
-
-
-def edited(path, old, new):
-    source = (ROOT / path).read_bytes()
-    assert source.count(old) == 1
-    return {path: source.replace(old, new)}
-
-
-@pytest.mark.kernels("uml")
-def test_a_broken_driver_is_left_out(kernel):
-    # Only the loop without VPCLMULQDQ has this line.
-    line = b"\tkaratsuba\txmm, 14, 15, 11, 12, stack=1\n"
-    with Guest(kernel, edits=edited("arch/x86/hash256-x86_64.S", line, b"")) as guest:
-        working = usable_drivers(guest).copy()
-        if "pclmul-avx2" not in working:
-            pytest.skip("this CPU cannot run pclmul-avx2")
-        working.remove("pclmul-avx2")
-        check(guest, [Hash("auth256", KEY, POOL[:100])])
-        assert {d.driver for d in drivers(guest, "auth256")} == {f"auth256-{s}" for s in working}
-        assert "hash256-pclmul-avx2 failed its self-test on 0 bytes" in guest.log
-        assert "not registering the pclmul-avx2 driver" in guest.log
-
-
-@pytest.mark.kernels("uml")
-def test_a_broken_portable_core_stops_the_load(kernel):
-    edits = edited("lib/hash256.c", b"\t\tFORWARD(2, lo, hi, LANE_BIT_1);\n", b"")
-    with Guest(kernel, edits=edits) as guest:
-        assert guest.run("modprobe auth256", check=False).returncode
-        assert "not registering the generic driver" in guest.log
-        assert not any(drivers(guest, name) for name in SHASHES)

@@ -117,7 +117,7 @@ def test_the_kernel_command_line(kernel):
 def test_failed_self_tests(kernel):
     """hash127 loses its vector drivers, and PANAMA does not load at all."""
     faults = {
-        "arch/x86/hash127-glue.c": ("done = 0", "done = len"),
+        "arch/x86/hash127-table.c": ("~BIT_ULL(31)", "~BIT_ULL(30)"),
         "lib/panama.c": ("rol32(", "ror32("),
     }
     edits = {name: (CHECKOUT / name).read_text().replace(*faults[name]).encode() for name in faults}

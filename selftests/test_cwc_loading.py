@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""How cwc.ko loads, which driver a name finds, and what a failed self-test does."""
+"""Which driver a name finds, and which parts the templates take."""
 
 import errno
 
@@ -7,8 +7,6 @@ import pytest
 
 from selftests.ipsec.drivers import best_driver, supported_drivers
 from selftests.kernel_api import Aead, drivers, run
-from tools.guest import Guest
-from tools.guest.cache import CHECKOUT
 
 UNLOAD = "for module in hash127 cwc; do test ! -e /sys/module/$module || rmmod $module; done"
 
@@ -52,31 +50,3 @@ def test_templates_refuse_the_wrong_parts(guest):
     for result in run(guest, [Aead(name, None) for name in names]):
         assert result.stage == "alloc"
         assert result.errno in (errno.ENOENT, errno.EINVAL)
-
-
-def broken(path, old, new):
-    source = (CHECKOUT / path).read_text()
-    assert old in source
-    return {path: source.replace(old, new, 1).encode()}
-
-
-@pytest.mark.kernels("uml")
-def test_corrupt_vector_fails_the_load(kernel):
-    edits = broken("selftests/load/cwc-vectors.h", "{ 24, 12, 0, ", "{ 32, 12, 0, ")
-    with Guest(kernel, edits=edits) as guest:
-        assert guest.run("modprobe cwc", check=False).returncode
-        assert "cwc: cwc-aes-aesni failed its self-test" in guest.log
-        assert "aes-generic) failed its self-test and is not registered: vector 1:" in guest.log
-        assert "cwc" not in guest.sh("cat /proc/crypto /proc/modules")
-
-
-@pytest.mark.kernels("uml")
-def test_faulty_driver_is_not_registered(kernel):
-    edits = broken("arch/x86/cwc-key.c", "shift(x, 32)", "shift(x, 31)")
-    with Guest(kernel, edits=edits) as guest:
-        guest.run("modprobe cwc")
-        assert "cwc: cwc-aes-aesni-avx failed its self-test and is not registered" in guest.log
-        assert "wrong tag" in guest.log
-        registered = [each.driver for each in drivers(guest, "cwc(aes)")]
-        assert "cwc-aes-aesni" in registered
-        assert not [name for name in registered if name.endswith(("avx", "avx2"))]

@@ -3,7 +3,6 @@
 
 import errno
 import random
-import struct
 from dataclasses import replace
 from functools import cache
 from itertools import product
@@ -14,7 +13,6 @@ from selftests import cpus
 from selftests.kernel_api import CONTEXTS, FILL, Hash, Layout, Skcipher, drivers, run
 from selftests.outside import outside_vectors
 from selftests.reference.panama import panama_crypt, panama_hash
-from selftests.vectors.panama import TEXT
 
 POOL = random.Random(1).randbytes(200_000)
 KEY, IV = POOL[-32:], POOL[-64:-32]
@@ -189,37 +187,3 @@ def test_xfrm_does_not_offer_panama(guest):
     ]:
         assert guest.run(f"{add} {refused}", check=False).returncode
         guest.sh(f"{add} {accepted} && ip xfrm state flush")
-
-
-def load_corrupted(guest, original):
-    """Load panama.ko with one bit flipped in the bytes given, and return the log."""
-    module = guest.run('cat "$(modinfo -n panama)"').stdout
-    assert module.count(original) == 1
-    guest.put("/tmp/panama.ko", module.replace(original, bytes([original[0] ^ 1]) + original[1:]))
-    guest.sh("modprobe panama && rmmod panama")
-    seen = len(guest.log)
-    return guest.run("insmod /tmp/panama.ko", check=False).returncode, guest.log[seen:]
-
-
-@pytest.mark.kernels("uml", "6.12")
-@pytest.mark.parametrize("part", ["hash", "cipher"])
-def test_a_wrong_vector_fails_the_load(guest, part):
-    message = TEXT if part == "hash" else panama_crypt(TEXT[:32], TEXT[32:64], TEXT)
-    status, log = load_corrupted(guest, panama_hash(message))
-    assert status
-    assert f"not registering the generic drivers: the {part} failed its self-test" in log
-    assert drivers(guest, "panama") == drivers(guest, "panamahash") == []
-
-
-@pytest.mark.kernels("uml", "6.12")
-def test_a_wrong_core_is_left_out(guest):
-    if "avx2" not in usable_cores(guest):
-        pytest.skip("this CPU cannot run avx2")
-    rotations = [i * (i + 1) // 2 % 32 for i in (5 * j % 17 for j in (1, 2, 3, 4, 9, 10, 11, 12))]
-    status, log = load_corrupted(guest, struct.pack("<8I", *rotations))
-    left = {entry.driver for name in ("panama", "panamahash") for entry in drivers(guest, name)}
-    guest.sh("rmmod panama")
-    assert not status
-    assert "not registering the avx2 drivers" in log
-    assert {"panama-generic", "panamahash-generic"} <= left
-    assert not {"panama-avx2", "panamahash-avx2"} & left

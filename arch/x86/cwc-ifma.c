@@ -40,8 +40,9 @@ static struct p127 next_multiplier(const struct cwc_ifma_multipliers *m, unsigne
 				    row_multiplier(m->rows[(i - 1) / 2])));
 }
 
-void cwc_ifma_fill(struct cwc_ifma_table *table)
+void cwc_ifma_prepare(struct cwc_key *key)
 {
+	struct cwc_ifma_table *table = cwc_ifma_table(key);
 	struct cwc_ifma_multipliers *m = &table->multipliers;
 	int i;
 
@@ -58,12 +59,21 @@ void cwc_ifma_fill(struct cwc_ifma_table *table)
 	m->stride_power = next_multiplier(m, i);
 }
 
+void cwc_ifma_excerpt(const struct cwc_key *key, void *excerpt)
+{
+	struct cwc_ifma_excerpt *copy = excerpt;
+
+	memcpy(copy->multipliers, &cwc_ifma_table(key)->multipliers, sizeof(copy->multipliers));
+	memcpy(copy->round_keys, cwc_aes(key)->k.rndkeys, sizeof(copy->round_keys));
+	copy->rounds = cwc_aes(key)->nrounds;
+}
+
 /* Returns Kh^@n, reduced, for @n from 1 to the pieces in a stride. */
 static struct p127 key_power(const struct cwc_ifma_table *table, unsigned int n)
 {
 	unsigned int vectors = (n - 1) / CWC_IFMA_LANES;
 
-	if (n <= P127_STRIDE)
+	if (n <= P127_POWERS)
 		return table->powers[n - 1];
 	if (n == CWC_IFMA_VECTORS * CWC_IFMA_LANES)
 		return table->multipliers.stride_power;
@@ -82,8 +92,8 @@ static struct p127 fold(struct p127 h, struct p127 r, struct cwc_ifma_sums *sums
 	return h;
 }
 
-struct p127 cwc_hash_avx512(const struct cwc_ifma_table *table, const u8 *data, size_t len,
-			    struct p127 h)
+static noinline struct p127 hash(const struct cwc_ifma_table *table, const u8 *data, size_t len,
+				 struct p127 h)
 {
 	while (len) {
 		unsigned int n = min_t(size_t, len, CWC_IFMA_STRIDE);
@@ -96,4 +106,12 @@ struct p127 cwc_hash_avx512(const struct cwc_ifma_table *table, const u8 *data, 
 		len -= n;
 	}
 	return h;
+}
+
+DEFINE_WIPE_STACK(448)
+
+void cwc_ifma_hash(const struct cwc_key *key, const u8 *data, size_t len, struct p127 *h)
+{
+	*h = hash(cwc_ifma_table(key), data, len, *h);
+	wipe_stack();
 }

@@ -29,13 +29,13 @@
 #include <linux/linkage.h>
 
 #include "../../lib/cwc.h"
+#include "offsets.h"
 
 #define CWC_IFMA_LANES		8
 #define CWC_IFMA_VECTORS	32
 #define CWC_IFMA_STRIDE		(CWC_IFMA_VECTORS * CWC_IFMA_LANES * CWC_PIECE_SIZE)
 #define CWC_IFMA_LIMB_MASK	(BIT_ULL(48) - 1)
 
-/* The assembly knows these layouts. */
 struct cwc_ifma_multipliers {
 	u64 lanes[3][CWC_IFMA_LANES];		/* the limbs of each lane's power */
 	u64 rows[CWC_IFMA_VECTORS - 1][4];	/* for Kh^8, Kh^16 and so on */
@@ -43,7 +43,7 @@ struct cwc_ifma_multipliers {
 };
 
 struct cwc_ifma_table {
-	struct p127 powers[P127_STRIDE];
+	struct p127 powers[P127_POWERS];
 	struct cwc_ifma_multipliers multipliers;
 };
 
@@ -65,6 +65,39 @@ struct cwc_packet {
 
 #define CWC_PACKET_MAX		(CWC_IFMA_STRIDE - CWC_PIECE_SIZE)
 
+/* A packet reads a row for each vector after its first, so this serves CWC_EXCERPT_MAX bytes. */
+#define CWC_EXCERPT_VECTORS	16
+#define CWC_EXCERPT_MAX		((CWC_EXCERPT_VECTORS * CWC_IFMA_LANES - 1) * CWC_PIECE_SIZE)
+
+struct cwc_ifma_excerpt {
+	u8 multipliers[offsetof(struct cwc_ifma_multipliers, rows[CWC_EXCERPT_VECTORS - 1])];
+	u32 rounds;
+	u32 round_keys[AES_MAX_KEYLENGTH_U32] __aligned(16);
+};
+
+ASSERT_OFFSET(cwc_ifma_multipliers, lanes, IFMA_LANES);
+ASSERT_OFFSET(cwc_ifma_multipliers, rows[0], IFMA_ROWS);
+ASSERT_OFFSET(cwc_ifma_multipliers, rows[1], IFMA_ROWS + IFMA_ROW_SIZE);
+ASSERT_OFFSET(cwc_ifma_multipliers, stride_power, IFMA_STRIDE_POWER);
+ASSERT_OFFSET(cwc_ifma_sums, bit0, SUMS_BIT0);
+ASSERT_OFFSET(cwc_ifma_sums, bit48, SUMS_BIT48);
+ASSERT_OFFSET(cwc_ifma_sums, bit96, SUMS_BIT96);
+ASSERT_OFFSET(cwc_ifma_sums, bit21, SUMS_BIT21);
+ASSERT_OFFSET(cwc_packet, counter, PACKET_COUNTER);
+ASSERT_OFFSET(cwc_packet, assoc[0], PACKET_ASSOC_LOW);
+ASSERT_OFFSET(cwc_packet, assoc[1], PACKET_ASSOC_HIGH);
+ASSERT_OFFSET(cwc_packet, len, PACKET_LEN);
+ASSERT_OFFSET(cwc_packet, assoclen, PACKET_ASSOCLEN);
+ASSERT_OFFSET(cwc_packet, tag, PACKET_TAG);
+ASSERT_OFFSET(cwc_packet, rounds, PACKET_ROUNDS);
+ASSERT_OFFSET(cwc_packet, tag_mask, PACKET_TAG_MASK);
+static_assert(sizeof(struct cwc_ifma_table) <= sizeof_field(struct cwc_key, table));
+
+static inline struct cwc_ifma_table *cwc_ifma_table(const struct cwc_key *key)
+{
+	return (void *)key->table;
+}
+
 asmlinkage void cwc_dot_avx512(const struct cwc_ifma_multipliers *m, const u8 *data, size_t len,
 			       struct cwc_ifma_sums *sums);
 asmlinkage void cwc_seal_avx512(const struct cwc_ifma_multipliers *m, const u32 *round_keys,
@@ -74,11 +107,10 @@ asmlinkage bool cwc_open_avx512(const struct cwc_ifma_multipliers *m, const u32 
 
 /* @k is reduced. */
 void cwc_ifma_set_row(u64 row[4], struct p127 k);
-/* Makes the multipliers from the powers. */
-void cwc_ifma_fill(struct cwc_ifma_table *table);
 
-/* As cwc_hash_generic(). */
-struct p127 cwc_hash_avx512(const struct cwc_ifma_table *table, const u8 *data, size_t len,
-			    struct p127 h);
+/* Steps of struct cwc_core. */
+void cwc_ifma_prepare(struct cwc_key *key);
+void cwc_ifma_excerpt(const struct cwc_key *key, void *excerpt);
+void cwc_ifma_hash(const struct cwc_key *key, const u8 *data, size_t len, struct p127 *h);
 
 #endif /* _X86_CWC_IFMA_H */

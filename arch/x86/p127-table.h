@@ -5,6 +5,11 @@
 
 #include <crypto/p127.h>
 
+#include "offsets.h"
+
+ASSERT_OFFSET(p127, lo, WORD_LO);
+ASSERT_OFFSET(p127, hi, WORD_HI);
+
 /* Returns limb @i of @x, in radix 2^@bits.  Both are constants. */
 static __always_inline u64 p127_limb(struct p127 x, unsigned int i, unsigned int bits)
 {

@@ -17,7 +17,7 @@
 
 /* The powers of r.  The members are private. */
 struct hash127_key {
-	struct p127 powers[P127_STRIDE];
+	struct p127 powers[P127_POWERS];
 	u8 table[64 + 64 * 24];
 } __aligned(64);
 

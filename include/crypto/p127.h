@@ -3,10 +3,12 @@
  * Constant-time arithmetic modulo p = 2^127 - 1, for CWC and hash127.
  *
  * Both evaluate a polynomial at a secret point r.  With a table of the powers of
- * r, a stride of n coefficients is a dot product, whose carries can wait, and
- * then a single step of Horner's rule:
+ * r, n coefficients make a dot product, whose carries can wait, and then a single
+ * step of Horner's rule:
  *
  *	h = h * r^n + (m[0] * r^n + ... + m[n - 1] * r)
+ *
+ * A stride is the bytes of a message that lie between two such steps.
  */
 #ifndef _CRYPTO_P127_H
 #define _CRYPTO_P127_H
@@ -22,8 +24,9 @@ struct p127 {
 	u64 lo, hi;
 };
 
-/* The portable code's stride, and so the fewest powers that it needs. */
-#define P127_STRIDE	16
+/* The powers that the portable code needs: one for each coefficient of its stride. */
+#define P127_POWERS	16
+#define P127_STRIDE	P127_POWERS	/* its older name */
 
 #define P127_HI_MASK	(~0ULL >> 1)
 

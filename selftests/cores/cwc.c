@@ -1,135 +1,103 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The CWC cores.  The portable one is the hash alone: its cipher is the kernel's. */
-#include <string.h>
-
+/* The CWC mode, on every core. */
 #include "harness.h"
-#include "lib/cwc.h"
+#include "selftests/load/cwc.c"
 
 #include "cwc-edges.h"
+#ifdef __x86_64__
+#include "arch/x86/cwc-ifma.h"
+#endif
 
 /* Long enough for every stitched loop, and with a tail. */
 #define PACKET 4500
+
+static const struct cwc_vector cases[] = {
+#include "cwc-cases.h"
+};
+
+static const struct cwc_core *core;
+static struct cwc_key key;
 
 static bool equal(struct p127 x, struct p127 y)
 {
 	return x.lo == y.lo && x.hi == y.hi;
 }
 
-static void edge_powers(struct p127 *powers, unsigned int count, const struct cwc_edge *edge)
+static void prepare_edge(const struct cwc_edge *edge)
 {
-	p127_powers(powers, count, edge->key);
-	while (edge->flat && count--)
-		powers[count] = edge->key;
-}
-
-static const u8 *edge_message(const struct cwc_edge *edge)
-{
-	u8 *data = memset(guarded(0, edge->len), edge->fill, edge->len);
-
-	data[edge->len - 1] = 0xff;
-	return data;
-}
-
-static void random_powers(struct p127 powers[P127_STRIDE])
-{
-	u8 block[CWC_BLOCK_SIZE];
-
-	random_bytes(block, sizeof(block));
-	p127_powers(powers, P127_STRIDE, cwc_hash_key(block));
-}
-
-static void generic_vectors(void)
-{
-	for (const struct cwc_edge *e = cwc_edges; e < cwc_edges + ARRAY_SIZE(cwc_edges); e++) {
-		struct p127 powers[P127_STRIDE], h;
-
-		if (e->flat && e->len > P127_STRIDE * CWC_PIECE_SIZE)
-			continue;
-		edge_powers(powers, P127_STRIDE, e);
-		h = cwc_hash_generic(powers, edge_message(e), e->len, e->start);
-		CHECK(equal(cwc_hash_final(h, 0, e->len), e->result));
-	}
-}
-
-/* Any split between pieces equals one shot. */
-static void generic_properties(void)
-{
-	for (size_t len = 0; len < 1000; len++) {
-		size_t cut = random_below(len / CWC_PIECE_SIZE + 1) * CWC_PIECE_SIZE;
-		struct p127 powers[P127_STRIDE], whole = {}, parts = {};
-		u8 *data = guarded(0, len);
-
-		random_powers(powers);
-		random_bytes(data, len);
-		whole = cwc_hash_generic(powers, data, len, whole);
-		parts = cwc_hash_generic(powers, data, cut, parts);
-		parts = cwc_hash_generic(powers, data + cut, len - cut, parts);
-		CHECK(equal(p127_reduce(whole), p127_reduce(parts)));
-	}
-}
-
-/* @secret is the hash key's block, then a message of PACKET bytes. */
-static void generic_run(const u8 *secret)
-{
-	static struct p127 powers[P127_STRIDE], result;
-
-	p127_powers(powers, P127_STRIDE, cwc_hash_key(secret));
-	result = cwc_hash_generic(powers, secret + CWC_BLOCK_SIZE, PACKET, result);
-	result = cwc_hash_final(result, 0, PACKET);
-}
-
+	p127_powers(key.powers, P127_POWERS, edge->key);
+	for (int i = 0; edge->flat && i < P127_POWERS; i++)
+		key.powers[i] = edge->key;
+	if (core->prepare)
+		core->prepare(&key);
 #ifdef __x86_64__
-#include "selftests/load/cwc-vectors.h"
-#include "tools/userspace/cwc-cores.h"
+	if (edge->flat && core->prepare == cwc_ifma_prepare) {
+		struct cwc_ifma_multipliers *m = &cwc_ifma_table(&key)->multipliers;
 
-static struct cwc_x86_key key;
-static enum cwc_isa isa;
-
-static bool crypt(bool encrypt, const u8 *nonce, const u8 *assoc, u32 assoclen, const u8 *src,
-		  u8 *dst, u32 len, u32 taglen)
-{
-	return cwc_x86_crypt(&key, encrypt, cwc_counter(nonce, nonce + CWC_ESP_SALT_SIZE), assoc,
-			     assoclen, src, dst, len, taglen);
+		for (size_t i = 0; i < ARRAY_SIZE(m->rows); i++)
+			cwc_ifma_set_row(m->rows[i], edge->key);
+		m->stride_power = edge->key;
+	}
+#endif
 }
 
-static void flatten(struct cwc_ifma_multipliers *m, struct p127 k)
+static void check_edge(const struct cwc_edge *e)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(m->rows); i++)
-		cwc_ifma_set_row(m->rows[i], k);
-	m->stride_power = k;
+	size_t stride = core->stride ?: P127_POWERS * CWC_PIECE_SIZE;
+	size_t whole = rounddown(e->len, stride);
+	u8 *data = memset(guarded(0, e->len), e->fill, e->len);
+	struct p127 h = e->start;
+
+	if (e->flat && e->len != stride)
+		return;
+	data[e->len - 1] = 0xff;
+	prepare_edge(e);
+	core->hash(&key, data, e->len, &h);
+	CHECK(equal(cwc_hash_final(h, 0, e->len), e->result));
+
+	if (!core->stitched || !whole)
+		return;
+	h = e->start;
+	core->stitched(&key, &(struct cwc_counter){}, data, guarded(1, whole), data, whole, &h);
+	core->hash(&key, data + whole, e->len - whole, &h);
+	CHECK(equal(cwc_hash_final(h, 0, e->len), e->result));
 }
 
-static void x86_vectors(void)
+static void vectors(void)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(cwc_vectors); i++) {
-		static u8 input[CWC_VECTOR_MAX_INPUT];
-		const struct cwc_vector *v = &cwc_vectors[i];
-		const u8 *nonce = input + v->keylen, *assoc = nonce + CWC_NONCE_SIZE;
-		u8 *sealed = guarded(0, v->len + CWC_BLOCK_SIZE);
+	CHECK(cwc_selftest(&core->id, guarded(0, SELFTEST_SCRATCH_SIZE)) == SELFTEST_PASSED);
+	CHECK(!cwc_prepare_aes(&key, core, guarded(0, 16), 16));
+	for (size_t i = 0; i < ARRAY_SIZE(cwc_edges); i++)
+		check_edge(&cwc_edges[i]);
+}
 
-		cwc_vector_input(input, v);
-		CHECK(!cwc_x86_setkey(&key, isa, input, v->keylen));
-		crypt(true, nonce, assoc, v->assoclen, assoc + v->assoclen, sealed, v->len, 16);
-		CHECK(!memcmp(sealed + v->len, v->tag, CWC_BLOCK_SIZE));
+/* Any split between pieces equals one shot, and the hash stops at its last byte. */
+static void check_split_hash(const u8 *data, size_t len)
+{
+	size_t cut = random_below(len / CWC_PIECE_SIZE + 1) * CWC_PIECE_SIZE;
+	struct p127 whole = key.powers[1], parts = whole;
+
+	core->hash(&key, data, len, &whole);
+	core->hash(&key, data, cut, &parts);
+	core->hash(&key, data + cut, len - cut, &parts);
+	CHECK(equal(p127_reduce(whole), p127_reduce(parts)));
+}
+
+/* In random parts, with the FPU coming and going.  Leaves the tag to the caller. */
+static void feed(struct cwc_stream *stream, typeof(cwc_stream_seal) *crypt, const u8 *nonce,
+		 const u8 *ad, size_t ad_len, const u8 *in, size_t len, u8 *out)
+{
+	cwc_stream_init(stream, &key, nonce);
+	for (size_t n; ad_len; ad += n, ad_len -= n) {
+		n = random_below(ad_len + 1);
+		CHECK(!cwc_stream_ad(stream, ad, n));
 	}
-	for (const struct cwc_edge *e = cwc_edges; e < cwc_edges + ARRAY_SIZE(cwc_edges); e++) {
-		struct p127 h;
-
-		if (e->flat && e->len != cwc_x86_stride(&key))
-			continue;
-		edge_powers(key.powers, P127_STRIDE, e);
-		cwc_x86_fill_rows(&key);
-		if (e->flat && isa == CWC_VAES_AVX512)
-			flatten(&key.ifma.multipliers, e->key);
-		h = cwc_x86_hash(&key, edge_message(e), e->len, e->start);
-		CHECK(equal(cwc_hash_final(h, 0, e->len), e->result));
-
-		if (e->len < cwc_x86_stride(&key))
-			continue;
-		h = cwc_x86_stitched(&key, false, (struct cwc_counter){}, edge_message(e),
-				     guarded(1, e->len), e->len, e->start);
-		CHECK(equal(cwc_hash_final(h, 0, e->len), e->result));
+	for (size_t n; len; in += n, out += n, len -= n) {
+		n = random_below(len + 1);
+		sometimes_forbid_simd();
+		CHECK(!crypt(stream, in, n, out));
 	}
+	allow_simd();
 }
 
 static void flip_random_bit(u8 *data, size_t len)
@@ -137,144 +105,137 @@ static void flip_random_bit(u8 *data, size_t len)
 	data[random_below(len)] ^= 1 << random_below(8);
 }
 
-static void x86_properties_at(size_t len)
+static void check_case(const struct cwc_vector *v)
 {
-	u32 keylen = 16 + 8 * random_below(3), taglen = 4 + random_below(13);
-	u32 assoclen = random_below(2) ? 8 + 4 * random_below(2) :
-		       random_below(random_below(4) ? 16 : 1000);
-	u8 *assoc = guarded(0, assoclen), *text = guarded(1, len);
-	u8 *sealed = guarded(2, len + taglen), *other = guarded(3, len + taglen);
-	u8 raw[32], nonce[CWC_NONCE_SIZE];
+	static u8 input[GUARDED_MAX], zeros[GUARDED_MAX];
+	size_t len = v->len, ad_len = v->assoclen, tag_len = 4 + random_below(13);
+	u8 *nonce = input + v->keylen, *plaintext = nonce + CWC_NONCE_SIZE + ad_len;
+	u8 *ad = guarded(0, ad_len), *text = guarded(1, len), *sealed = guarded(2, len), *tag;
+	struct cwc_stream stream;
 
-	random_bytes(raw, sizeof(raw));
-	random_bytes(nonce, sizeof(nonce));
-	random_bytes(assoc, assoclen);
-	random_bytes(text, len);
+	/* A whole tag has paths of its own. */
+	tag_len = random_below(2) ? tag_len : CWC_TAG_SIZE;
+	tag = guarded(3, tag_len);
+	cwc_vector_input(input, v);
+	memcpy(ad, nonce + CWC_NONCE_SIZE, ad_len);
+	memcpy(text, plaintext, len);
+	CHECK(!cwc_prepare_aes(&key, core, input, v->keylen));
+	check_split_hash(text, len);
 
-	/* It agrees with the core that has the portable hash. */
-	CHECK(!cwc_x86_setkey(&key, CWC_AESNI, raw, keylen));
-	crypt(true, nonce, assoc, assoclen, text, other, len, taglen);
-	CHECK(!cwc_x86_setkey(&key, isa, raw, keylen));
-	crypt(true, nonce, assoc, assoclen, text, sealed, len, taglen);
-	CHECK(!memcmp(sealed, other, len + taglen));
+	/* Only the right ciphertext has the model's tag. */
+	CHECK(!cwc_seal(&key, nonce, ad, ad_len, text, len, sealed, tag, tag_len));
+	CHECK(!memcmp(tag, v->tag, tag_len));
+	memset(tag, 0, tag_len);
+	feed(&stream, cwc_stream_seal, nonce, ad, ad_len, text, len, text);
+	CHECK(!cwc_stream_tag(&stream, tag, tag_len));
+	CHECK(!memcmp(tag, v->tag, tag_len) && !memcmp(text, sealed, len));
+	CHECK(!memcmp(&stream, zeros, offsetof(struct cwc_stream, may_sleep)));
 
-	/* The hash stops at its last byte, with no tag after it to hide a stray load. */
-	CHECK(equal(p127_reduce(cwc_x86_hash(&key, text, len, key.powers[1])),
-		    p127_reduce(cwc_hash_generic(key.powers, text, len, key.powers[1]))));
-
-	/* Decryption inverts it, into a buffer that ends with the text. */
-	other = guarded(3, len);
-	CHECK(crypt(false, nonce, assoc, assoclen, sealed, other, len, taglen));
-	CHECK(!memcmp(other, text, len));
+	CHECK(!cwc_open(&key, nonce, ad, ad_len, sealed, len, text, tag, tag_len));
+	CHECK(!memcmp(text, plaintext, len));
+	memset(text, 0, len);
+	feed(&stream, cwc_stream_open, nonce, ad, ad_len, sealed, len, text);
+	CHECK(!cwc_stream_verify(&stream, tag, tag_len) && !memcmp(text, plaintext, len));
 
 	/* A flipped bit is refused, and no plaintext is left. */
-	if (random_below(4))
-		flip_random_bit(sealed, len + taglen);
-	else if (assoclen)
-		flip_random_bit(assoc, assoclen);
+	if (len && random_below(2))
+		flip_random_bit(sealed, len);
+	else if (random_below(2))
+		flip_random_bit(tag, tag_len);
+	else if (ad_len)
+		flip_random_bit(ad, ad_len);
 	else
-		flip_random_bit(nonce, sizeof(nonce));
+		flip_random_bit(nonce, CWC_NONCE_SIZE);
+	feed(&stream, cwc_stream_open, nonce, ad, ad_len, sealed, len, text);
+	CHECK(cwc_stream_verify(&stream, tag, tag_len) == -EBADMSG);
 	memset(text, 0, len);
-	memset(other, 0, len);
-	CHECK(!crypt(false, nonce, assoc, assoclen, sealed, other, len, taglen));
-	CHECK(!memcmp(other, text, len));
+	CHECK(cwc_open(&key, nonce, ad, ad_len, sealed, len, text, tag, tag_len) == -EBADMSG);
+	CHECK(!memcmp(text, zeros, len));
 }
 
 /* Counter mode, alone and stitched, from @before blocks short of a carry into bit @bit. */
-static void x86_counter_carry(unsigned int bit, unsigned int before)
+static void check_counter_carry(unsigned int bit, unsigned int before)
 {
-	u32 len = CWC_IFMA_STRIDE + random_below(300);
+	size_t len = 3072 + random_below(300);
 	u8 *text = guarded(0, len), *want = guarded(1, len), *got = guarded(2, len);
-	struct cwc_counter counter;
 	u8 raw[32], block[CWC_BLOCK_SIZE];
+	struct cwc_counter counter;
 
 	random_bytes(raw, sizeof(raw));
 	random_bytes(text, len);
 	random_bytes(&counter, sizeof(counter));
 	counter.lo = (counter.lo << 32) + BIT(bit) - before;
-	CHECK(!cwc_x86_setkey(&key, isa, raw, 16 + 8 * random_below(3)));
-	for (u32 i = 0; i < len; i++) {
+	CHECK(!cwc_prepare_aes(&key, core, raw, 16 + 8 * random_below(3)));
+	for (size_t i = 0; i < len; i++) {
 		if (i % sizeof(block) == 0) {
 			cwc_put_block(block, counter.lo + i / sizeof(block), counter.hi);
-			aes_encrypt(&key.aes, block, block);
+			aes_encrypt(cwc_aes(&key), block, block);
 		}
 		want[i] = text[i] ^ block[i % sizeof(block)];
 	}
 
-	cwc_x86_ctr(&key, &counter, text, got, len);
+	core->ctr(&key, &counter, text, got, len);
 	CHECK(!memcmp(got, want, len));
-	counter.lo--;
-	cwc_x86_stitched(&key, false, counter, text, text, len, (struct p127){});
+	if (!core->stitched)
+		return;
+	len = rounddown(len, core->stride);
+	core->stitched(&key, &counter, text, text, text, len, &(struct p127){});
 	CHECK(!memcmp(text, want, len));
 }
 
-static void x86_properties(void)
+/* Every buffer is the end of a mapping, so a refused call cannot have touched one. */
+static void check_refusals(void)
+{
+	static const size_t key_lengths[] = { 0, 15, 17, 33, SIZE_MAX - 0xffffffefU };
+	const size_t too_long = (size_t)(CWC_MAX_LEN + 1);
+	u8 *none = guarded(0, 0), nonce[CWC_NONCE_SIZE] = {}, byte = 0;
+	struct cwc_stream stream;
+
+	for (size_t i = 0; i < ARRAY_SIZE(key_lengths) - (sizeof(size_t) == 4); i++)
+		CHECK(cwc_prepare(&key, none, key_lengths[i]) == -EINVAL);
+	cwc_stream_init(&stream, &key, nonce);
+	CHECK(!cwc_stream_seal(&stream, &byte, 1, &byte));
+	CHECK(cwc_stream_ad(&stream, &byte, 1) == -EINVAL);
+	for (size_t tag_len = 3; tag_len < 300; tag_len += tag_len == 3 ? 14 : 255) {
+		CHECK(cwc_seal(&key, nonce, none, 0, none, 0, none, none, tag_len) == -EINVAL);
+		CHECK(cwc_open(&key, nonce, none, 0, none, 0, none, none, tag_len) == -EINVAL);
+		CHECK(cwc_stream_tag(&stream, none, tag_len) == -EINVAL);
+		CHECK(cwc_stream_verify(&stream, none, tag_len) == -EINVAL);
+	}
+	if (sizeof(size_t) == 4)
+		return;
+	CHECK(cwc_seal(&key, nonce, none, too_long, none, 0, none, none, 16) == -EINVAL);
+	CHECK(cwc_open(&key, nonce, none, 0, none, too_long, none, none, 16) == -EINVAL);
+	CHECK(cwc_stream_seal(&stream, none, too_long - 1, none) == -EINVAL);
+}
+
+static void properties(void)
 {
 	for (unsigned int before = 0; before < 210; before++)
-		x86_counter_carry(8 + 8 * (before % 3), before);
-	/* Either side of a packet's limit, of the shortest stitched message, and of a stride. */
-	for (int i = -14; i <= 14; i++) {
-		x86_properties_at(CWC_PACKET_MAX + i);
-		x86_properties_at(768 + CWC_IFMA_STRIDE + i);
-		x86_properties_at(3 * CWC_IFMA_STRIDE + 64 * i);
-	}
-	for (size_t len = 0; len <= 1700; len++)
-		x86_properties_at(len);
-	for (int i = 0; i < 4; i++)
-		x86_properties_at(random_below(GUARDED_MAX / 8));
+		check_counter_carry(8 + 8 * (before % 3), before);
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		check_case(&cases[i]);
+	check_refusals();
 }
 
 /*
  * @secret is an AES key, then a message of PACKET bytes.  Decryption has the same
  * steps, and a branch on its verdict, which is public.
  */
-static void x86_run(const u8 *secret)
+static void use_secret(const u8 *secret)
 {
-	static u8 sealed[PACKET + CWC_BLOCK_SIZE];
+	static u8 sealed[PACKET], tag[CWC_TAG_SIZE];
 	static const u8 nonce[CWC_NONCE_SIZE];
+	struct cwc_stream stream;
 
-	cwc_x86_setkey(&key, isa, secret, 16);
-	crypt(true, nonce, secret, 12, secret + 16, sealed, PACKET, CWC_BLOCK_SIZE);
-	crypt(true, nonce, secret, 8, secret + 16, sealed, 1420, CWC_BLOCK_SIZE);
-	crypt(true, nonce, secret, 29, secret + 16, sealed, 47, 8);
+	cwc_prepare_aes(&key, core, secret, 16);
+	cwc_seal(&key, nonce, secret, 12, secret + 16, PACKET, sealed, tag, 16);
+	cwc_seal(&key, nonce, secret, 8, secret + 16, 1420, sealed, tag, 16);
+	cwc_seal(&key, nonce, secret, 29, secret + 16, 47, sealed, tag, 8);
+	cwc_stream_init(&stream, &key, nonce);
+	cwc_stream_ad(&stream, secret, 13);
+	cwc_stream_open(&stream, secret + 16, 500, sealed);
+	cwc_stream_tag(&stream, tag, 16);
 }
 
-#define for_each_x86_core(step)						\
-	for (isa = 0; isa < CWC_ISAS; isa++)				\
-		if (announce(cwc_isa_names[isa], cwc_isa_usable(isa)))	\
-			step
-#else
-#define for_each_x86_core(step)
-#endif
-
-void check_vectors(void)
-{
-	if (announce("cwc-hash-generic", true))
-		generic_vectors();
-	for_each_x86_core(x86_vectors());
-}
-
-void check_properties(void)
-{
-	if (announce("cwc-hash-generic", true))
-		generic_properties();
-	for_each_x86_core(x86_properties());
-}
-
-void check_taint(void)
-{
-	u8 secret[16 + PACKET];
-
-	random_bytes(secret, sizeof(secret));
-	mark_secret(secret, sizeof(secret));
-	if (announce("cwc-hash-generic", true))
-		generic_run(secret);
-	for_each_x86_core(x86_run(secret));
-}
-
-void check_timing(void)
-{
-	if (announce("cwc-hash-generic", true))
-		time_classes("cwc-hash-generic", generic_run, 16 + PACKET);
-	for_each_x86_core(time_classes(cwc_isa_names[isa], x86_run, 16 + PACKET));
-}
+DEFINE_PROGRAM("cwc-aes-", cwc_cores, 16 + PACKET);

@@ -15,7 +15,6 @@
 #include <x86intrin.h>
 #else
 #define VALGRIND_MAKE_MEM_UNDEFINED(buf, len) 0
-#define VALGRIND_MAKE_MEM_DEFINED(buf, len) 0
 #endif
 
 void fail(const char *file, int line, const char *what)
@@ -24,12 +23,20 @@ void fail(const char *file, int line, const char *what)
 	exit(1);
 }
 
-bool announce(const char *core, bool usable)
+static char core_name[64] = "planted-leak";
+
+void sometimes_forbid_simd(void)
 {
-	usable = usable && strstr(core, getenv("ONLY") ?: "");
-	printf("%s %s\n", usable ? "ran" : "skipped", core);
-	fflush(stdout);
-	return usable;
+#ifdef __x86_64__
+	simd_forbidden = !random_below(4);
+#endif
+}
+
+void allow_simd(void)
+{
+#ifdef __x86_64__
+	simd_forbidden = false;
+#endif
 }
 
 size_t random_below(size_t bound)
@@ -60,14 +67,14 @@ u8 *guarded(unsigned int slot, size_t len)
 	return areas[slot] + (random_below(2) ? GUARDED_MAX - len : 0);
 }
 
-void mark_secret(const void *buf, size_t len)
+/* Valgrind then reports any branch or index that depends on the secret. */
+static void run_tainted(void (*run)(const u8 *secret), size_t len)
 {
-	(void)VALGRIND_MAKE_MEM_UNDEFINED(buf, len);
-}
+	u8 *secret = guarded(0, len);
 
-void mark_public(const void *buf, size_t len)
-{
-	(void)VALGRIND_MAKE_MEM_DEFINED(buf, len);
+	random_bytes(secret, len);
+	(void)VALGRIND_MAKE_MEM_UNDEFINED(secret, len);
+	run(secret);
 }
 
 static u64 now(void)
@@ -115,7 +122,8 @@ static double welch_t(const u64 *ticks, const bool *class)
 	return (mean[0] - mean[1]) / sqrt(error);
 }
 
-void time_classes(const char *core, void (*run)(const u8 *secret), size_t len)
+/* Fails if @run takes a measurably different time on a fixed secret than on random ones. */
+static void time_classes(void (*run)(const u8 *secret), size_t len)
 {
 	static u64 ticks[SAMPLES];
 	static bool class[SAMPLES];
@@ -138,7 +146,7 @@ void time_classes(const char *core, void (*run)(const u8 *secret), size_t len)
 	}
 	free(secrets);
 	t = welch_t(ticks, class);
-	printf("t %s %.2f\n", core, t);
+	printf("t %s %.2f\n", core_name, t);
 	CHECK(fabs(t) < T_LIMIT);
 }
 
@@ -156,42 +164,55 @@ static void planted_leak(const u8 *secret)
 	__asm__ __volatile__("" : : "r"(product));
 }
 
-static void leak_taint(void)
+static void taint(void)
 {
-	u8 secret[16];
-
-	random_bytes(secret, sizeof(secret));
-	mark_secret(secret, sizeof(secret));
-	planted_leak(secret);
+	run_tainted(program.use_secret, program.secret_size);
 }
 
-static void leak_timing(void)
+static void timing(void)
 {
-	time_classes("planted-leak", planted_leak, 16);
+	time_classes(program.use_secret, program.secret_size);
+}
+
+/* Runs @check on the usable cores whose names have $ONLY in them, and says which those were. */
+static void on_every_core(void (*check)(void))
+{
+	const struct core *core = program.table;
+
+	for (; core->name; core = (const void *)core + program.row_size) {
+		bool run;
+
+		*program.core = core;
+		snprintf(core_name, sizeof(core_name), "%s%s", program.prefix, core->name);
+		run = core_usable(core) && strstr(core_name, getenv("ONLY") ?: "");
+		printf("%s %s\n", run ? "ran" : "skipped", core_name);
+		fflush(stdout);
+		if (run)
+			check();
+	}
 }
 
 int main(int argc, char **argv)
 {
-	static const struct {
-		const char *name;
-		void (*run)(void);
-	} checks[] = {
-		{ "vectors", check_vectors },
-		{ "properties", check_properties },
-		{ "taint", check_taint },
-		{ "timing", check_timing },
-		{ "leak-taint", leak_taint },
-		{ "leak-timing", leak_timing },
-	};
+	const char *check = argc > 1 ? argv[1] : "";
 
 	srandom(argc > 2 ? atoi(argv[2]) : 1);
-	for (size_t i = 0; argc > 1 && i < ARRAY_SIZE(checks); i++) {
-		if (!strcmp(argv[1], checks[i].name)) {
-			checks[i].run();
-			return 0;
-		}
+	if (!strcmp(check, "vectors")) {
+		on_every_core(program.vectors);
+	} else if (!strcmp(check, "properties")) {
+		on_every_core(program.properties);
+	} else if (!strcmp(check, "taint")) {
+		on_every_core(taint);
+	} else if (!strcmp(check, "timing")) {
+		on_every_core(timing);
+	} else if (!strcmp(check, "leak-taint")) {
+		run_tainted(planted_leak, 16);
+	} else if (!strcmp(check, "leak-timing")) {
+		time_classes(planted_leak, 16);
+	} else {
+		fprintf(stderr, "usage: %s [leak-]taint|[leak-]timing|vectors|properties [seed]\n",
+			argv[0]);
+		return 2;
 	}
-	fprintf(stderr, "usage: %s [leak-]taint|[leak-]timing|vectors|properties [seed]\n",
-		argv[0]);
-	return 2;
+	return 0;
 }

@@ -3,50 +3,19 @@
 #include "harness.h"
 #include "selftests/load/panama.c"
 
-#ifdef __x86_64__
-#include "arch/x86/panama.h"
-
-static const struct panama_core avx2 = { panama_push_avx2, panama_pull_avx2 };
-static const struct panama_core avx512 = { panama_push_avx512, panama_pull_avx512 };
-#endif
-
 #define MAX_LEN 3000
 
 static const struct panama_core *core;
-static const char *core_name;
-
-static void try_core(void (*check)(void), const char *name, bool usable,
-		     const struct panama_core *candidate)
-{
-	core = candidate;
-	core_name = name;
-	if (announce(name, usable))
-		check();
-}
-
-static void on_every_core(void (*check)(void))
-{
-	try_core(check, "panama-generic", true, &panama_generic);
-#ifdef __x86_64__
-	try_core(check, "panama-avx2", __builtin_cpu_supports("avx2"), &avx2);
-	try_core(check, "panama-avx512", __builtin_cpu_supports("avx512vl"), &avx512);
-#endif
-}
 
 static void vectors(void)
 {
-	CHECK(!panama_selftest(core));
-}
-
-void check_vectors(void)
-{
-	on_every_core(vectors);
+	CHECK(panama_selftest(&core->id, guarded(0, SELFTEST_SCRATCH_SIZE)) == SELFTEST_PASSED);
 }
 
 /* The generic core takes over at random, as it does when the FPU is unusable. */
 static const struct panama_core *either_core(void)
 {
-	return random_below(4) ? core : &panama_generic;
+	return random_below(4) ? core : panama_cores;
 }
 
 static u8 *guarded_random(unsigned int slot, size_t len)
@@ -95,17 +64,13 @@ static void properties(void)
 	}
 }
 
-void check_properties(void)
-{
-	on_every_core(properties);
-}
-
 #define SECRET_SIZE (PANAMA_KEY_SIZE + PANAMA_IV_SIZE + 150)
 
 /* The secret is a key, an IV and a message, which is encrypted; all of it is hashed. */
 static void use_secret(const u8 *secret)
 {
 	u8 out[SECRET_SIZE - PANAMA_KEY_SIZE - PANAMA_IV_SIZE];
+	struct panama_ctx ctx;
 
 	__panama_cipher_init(core, &ctx, secret, secret + PANAMA_KEY_SIZE);
 	__panama_crypt(core, &ctx, out, secret + SECRET_SIZE - sizeof(out), sizeof(out));
@@ -114,25 +79,4 @@ static void use_secret(const u8 *secret)
 	__panama_hash_final(core, &ctx, out);
 }
 
-static void taint(void)
-{
-	u8 *secret = guarded_random(0, SECRET_SIZE);
-
-	mark_secret(secret, SECRET_SIZE);
-	use_secret(secret);
-}
-
-void check_taint(void)
-{
-	on_every_core(taint);
-}
-
-static void timing(void)
-{
-	time_classes(core_name, use_secret, SECRET_SIZE);
-}
-
-void check_timing(void)
-{
-	on_every_core(timing);
-}
+DEFINE_PROGRAM("panama-", panama_cores, SECRET_SIZE);

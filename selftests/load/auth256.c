@@ -1,81 +1,62 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Checks a driver of auth256.ko by direct calls, before the crypto API hears of it. */
-#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
-
-#include <linux/slab.h>
-
-#include "../../crypto/auth256.h"
+#include "../../lib/auth256.h"
 #include "auth256-vectors.h"
+#include "selftest.h"
 
 struct workspace {
-	struct auth256_tfm_ctx ctx;
+	struct auth256_key key;
 	u8 pattern[AUTH256_PATTERN_SIZE];
 };
 
+static_assert(sizeof(struct workspace) <= SELFTEST_SCRATCH_SIZE);
 /* Some vector must go well past the cache. */
 static_assert(sizeof_field(struct workspace, pattern) > HASH256_CACHE_SIZE + 512);
 
-/* The first @split bytes go to the portable code, as if the FPU had been unusable. */
-static bool __init shash_passes(const struct auth256_driver *driver, struct workspace *w,
-				const struct auth256_vector *v, size_t split)
+/* The first @cut bytes go to the portable core, as if the FPU had been unusable. */
+static bool __init stream_passes(const struct auth256_core *core, struct workspace *w,
+				 const struct auth256_vector *v, size_t cut)
 {
-	static const struct auth256_driver portable __initconst = {};
-	size_t len = v->len + (w->ctx.variant == AUTH256WC ? AUTH256_NONCE_SIZE : 0);
-	struct auth256_desc_ctx state = {};
+	size_t len = v->len + (w->key.variant == AUTH256WC ? AUTH256_NONCE_SIZE : 0);
+	struct auth256_stream stream = {};
 	u8 digest[HASH256_DIGEST_SIZE];
 
-	w->ctx.key.driver = &portable;
-	auth256_process(&w->ctx, &state, w->pattern, split, NULL);
-	w->ctx.key.driver = driver;
-	return !auth256_process(&w->ctx, &state, w->pattern + split, len - split, digest) &&
-	       !memcmp(digest, v->digests[w->ctx.variant], sizeof(digest));
+	w->key.hash.core = auth256_cores;
+	auth256_process(&w->key, &stream, w->pattern, cut, NULL);
+	w->key.hash.core = core;
+	return !auth256_process(&w->key, &stream, w->pattern + cut, len - cut, digest) &&
+	       !memcmp(digest, v->digests[w->key.variant], sizeof(digest));
 }
 
-static bool __init mac_passes(const struct auth256_driver *driver, const u8 *pattern,
+static bool __init mac_passes(const struct auth256_core *core, const u8 *pattern,
 			      const struct auth256_vector *v)
 {
 	const u8 *r = &pattern[AUTH256_R_AT], *pad = &pattern[AUTH256_PAD_AT];
 	size_t r_len = round_up(v->len + 1, HASH256_PAIR_SIZE);
 	u8 tag[HASH256_DIGEST_SIZE];
 
-	return auth256_driver_mac(driver, r, r_len - 1, pad, pattern, v->len, tag) == -EINVAL &&
-	       !auth256_driver_mac(driver, r, r_len, pad, pattern, v->len, tag) &&
+	return __auth256_mac(core, r, r_len - 1, pad, pattern, v->len, tag) == -EINVAL &&
+	       !__auth256_mac(core, r, r_len, pad, pattern, v->len, tag) &&
 	       !memcmp(tag, v->tag, sizeof(tag));
 }
 
-static int __init report(const struct auth256_driver *driver, const char *what, unsigned int len)
+int __init auth256_selftest(const struct core *id, void *scratch)
 {
-	pr_err("%s-%s failed its self-test on %u bytes\n", what, driver->name, len);
-	return -EBADMSG;
-}
-
-static int __init test_vectors(const struct auth256_driver *driver, struct workspace *w)
-{
-	const struct auth256_vector *v, *end = auth256_vectors + ARRAY_SIZE(auth256_vectors);
+	const struct auth256_core *core = container_of(id, struct auth256_core, id);
+	struct workspace *w = scratch;
 
 	for (size_t i = 0; i < sizeof(w->pattern); i++)
 		w->pattern[i] = AUTH256_PATTERN(i);
 
 	for (int variant = 0; variant < AUTH256_VARIANTS; variant++) {
-		auth256_prepare(&w->ctx, driver, variant, &w->pattern[AUTH256_KEY_AT]);
-		for (v = auth256_vectors; v < end; v++) {
-			if (!shash_passes(driver, w, v, 0) ||
-			    !shash_passes(driver, w, v, v->len / 3))
-				return report(driver, auth256_names[variant], v->len);
+		auth256_prepare(core, &w->key, variant, &w->pattern[AUTH256_KEY_AT]);
+		for (unsigned int i = 0; i < ARRAY_SIZE(auth256_vectors); i++) {
+			const struct auth256_vector *v = &auth256_vectors[i];
+
+			if (!stream_passes(core, w, v, 0) ||
+			    !stream_passes(core, w, v, v->len / 3) ||
+			    (variant == HASH256 && !mac_passes(core, w->pattern, v)))
+				return i;
 		}
 	}
-	for (v = auth256_vectors; v < end; v++) {
-		if (!mac_passes(driver, w->pattern, v))
-			return report(driver, "auth256_mac", v->len);
-	}
-	return 0;
-}
-
-int __init auth256_selftest(const struct auth256_driver *driver)
-{
-	struct workspace *w = kvmalloc(sizeof(*w), GFP_KERNEL);
-	int err = w ? test_vectors(driver, w) : -ENOMEM;
-
-	kvfree(w);
-	return err;
+	return SELFTEST_PASSED;
 }

@@ -4,8 +4,8 @@
 #define CWC_VECTOR_MAX_INPUT 4772
 
 struct cwc_vector {
-	u8 keylen, assoclen;
-	u16 len;
+	u16 keylen, assoclen;
+	u32 len;
 	u8 tag[16] __nonstring;
 };
 

@@ -1,181 +1,80 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/*
- * Load-time tests of CWC.  testmgr has no vectors for it on a stock kernel, and
- * would mark any driver as passed.
- */
-#define pr_fmt(fmt) "cwc: " fmt
-
-#include <crypto/internal/cipher.h>
-#include <linux/slab.h>
-
-#include "../../crypto/cwc.h"
+#include "../../lib/cwc.h"
 #include "cwc-vectors.h"
+#include "selftest.h"
 
-struct cwc_test {
-	struct crypto_aead *tfm;
-	struct aead_request *req;
-	bool direct;		/* call the algorithm, which the API does not know yet */
+struct workspace {
+	struct cwc_key key;
+	u8 excerpt[sizeof(struct cwc_key)];
 	u8 input[CWC_VECTOR_MAX_INPUT];
-	u8 buf[CWC_VECTOR_MAX_INPUT + CWC_ESP_IV_SIZE + CWC_BLOCK_SIZE];
+	u8 text[CWC_VECTOR_MAX_INPUT];
 };
 
-/* Works on test->buf in place, cut in two at @cut unless that is 0. */
-static int __init test_crypt(struct cwc_test *test, bool encrypt, unsigned int cut, const u8 *iv,
-			     unsigned int assoclen, unsigned int cryptlen)
+static_assert(sizeof(struct workspace) <= SELFTEST_SCRATCH_SIZE);
+
+/* In place, whole, and with or without the core's excerpt. */
+static bool __init whole_passes(struct workspace *w, const struct cwc_vector *v,
+				const struct cwc_message *msg, const void *excerpt)
 {
-	struct aead_alg *alg = crypto_aead_alg(test->tfm);
-	struct aead_request *req = test->req;
-	struct scatterlist sg[2];
-	DECLARE_CRYPTO_WAIT(wait);
-
-	sg_init_table(sg, ARRAY_SIZE(sg));
-	sg_set_buf(&sg[0], test->buf, cut ?: sizeof(test->buf));
-	sg_set_buf(&sg[1], test->buf + cut, sizeof(test->buf) - cut);
-	aead_request_set_callback(req, CRYPTO_TFM_REQ_MAY_SLEEP | CRYPTO_TFM_REQ_MAY_BACKLOG,
-				  crypto_req_done, &wait);
-	aead_request_set_crypt(req, sg, sg, cryptlen, (u8 *)iv);
-	aead_request_set_ad(req, assoclen);
-	if (test->direct)
-		return encrypt ? alg->encrypt(req) : alg->decrypt(req);
-	return crypto_wait_req(encrypt ? crypto_aead_encrypt(req) : crypto_aead_decrypt(req),
-			       &wait);
-}
-
-/* Returns 0, an error of the algorithm's, or -ELIBBAD with the reason in @why. */
-static int __init test_vector(struct cwc_test *test, const struct cwc_vector *v, unsigned int cut,
-			      const char **why)
-{
-	/* The nonce follows the key, so in ESP its first bytes are the salt. */
-	unsigned int keylen = v->keylen + CWC_NONCE_SIZE - crypto_aead_ivsize(test->tfm);
-	bool esp = keylen > v->keylen;
-	const u8 *iv = test->input + keylen;
-	const u8 *assoc = test->input + v->keylen + CWC_NONCE_SIZE;
-	const u8 *plaintext = assoc + v->assoclen;
-	unsigned int offset = v->assoclen + (esp ? CWC_ESP_IV_SIZE : 0);
-	u8 *text = test->buf + offset, *tag = text + v->len;
-	int err;
-
-	if (esp && v->assoclen != 8 && v->assoclen != 12)
-		return 0;
-	cwc_vector_input(test->input, v);
-	memcpy(test->buf, assoc, v->assoclen);
-	memcpy(text, plaintext, v->len);
-
-	*why = "unexpected error";
-	if (test->direct)
-		err = crypto_aead_alg(test->tfm)->setkey(test->tfm, test->input, keylen);
-	else
-		err = crypto_aead_setkey(test->tfm, test->input, keylen);
-	err = err ?: test_crypt(test, true, cut, iv, offset, v->len);
-	if (err)
-		return err;
-	*why = "wrong tag";
-	if (memcmp(tag, v->tag, CWC_BLOCK_SIZE))
-		return -ELIBBAD;
+	const struct cwc_core *core = w->key.core;
+	const u8 *plaintext = msg->ad + msg->ad_len;
 
 	/* Only the right ciphertext has this tag. */
-	*why = "wrong decryption";
-	err = test_crypt(test, false, cut, iv, offset, v->len + CWC_BLOCK_SIZE);
-	if (err == -EBADMSG || (!err && memcmp(text, plaintext, v->len)))
-		return -ELIBBAD;
+	memcpy(w->text, plaintext, v->len);
+	if (cwc_crypt(core, &w->key, excerpt, true, msg) ||
+	    memcmp(msg->tag, v->tag, CWC_TAG_SIZE) ||
+	    cwc_crypt(core, &w->key, excerpt, false, msg) || memcmp(w->text, plaintext, v->len))
+		return false;
 
-	*why = "forgery not refused";
-	err = err ?: test_crypt(test, true, cut, iv, offset, v->len);
-	if (err)
-		return err;
-	tag[v->len % CWC_BLOCK_SIZE] ^= 1;
-	err = test_crypt(test, false, cut, iv, offset, v->len + CWC_BLOCK_SIZE);
-	if (err != -EBADMSG)
-		return err ?: -ELIBBAD;
-	return v->len >= CWC_BLOCK_SIZE && !memcmp(text, plaintext, v->len) ? -ELIBBAD : 0;
+	/* A forgery is refused, and leaves no plaintext. */
+	cwc_crypt(core, &w->key, excerpt, true, msg);
+	msg->tag[v->len % CWC_TAG_SIZE] ^= 1;
+	return cwc_crypt(core, &w->key, excerpt, false, msg) == -EBADMSG &&
+	       (v->len < CWC_BLOCK_SIZE || memcmp(w->text, plaintext, v->len));
 }
 
-static int __init test_tfm(struct crypto_aead *tfm, bool direct)
+/* In two parts. */
+static bool __init stream_passes(struct workspace *w, const struct cwc_vector *v,
+				 const struct cwc_message *msg, enum cwc_pass pass)
 {
-	struct cwc_test *test = kzalloc(sizeof(*test), GFP_KERNEL);
-	const char *why;
-	int err = -ENOMEM;
-	unsigned int i;
+	size_t cut = v->len / 3;
+	struct cwc_stream stream;
 
-	if (!test)
-		return err;
-	test->tfm = tfm;
-	test->direct = direct;
-	test->req = aead_request_alloc(tfm, GFP_KERNEL);
-
-	for (i = 0; test->req && i < ARRAY_SIZE(cwc_vectors); i++) {
-		const struct cwc_vector *v = &cwc_vectors[i];
-
-		err = test_vector(test, v, 0, &why) ?: test_vector(test, v, v->len / 3 + 1, &why);
-		if (err) {
-			pr_err("%s failed its self-test and is not registered: vector %u: %s (%d)\n",
-			       crypto_aead_driver_name(tfm), i, why, err);
-			break;
-		}
-	}
-	aead_request_free(test->req);
-	kfree(test);
-	return err;
+	cwc_begin(&stream, &w->key, msg);
+	cwc_stream_ad(&stream, msg->ad, msg->ad_len);
+	cwc_pass(&stream, pass, w->text, cut, w->text);
+	cwc_pass(&stream, pass, w->text + cut, v->len - cut, w->text + cut);
+	return !cwc_stream_verify(&stream, v->tag, CWC_TAG_SIZE);
 }
 
-/* The API makes a tfm only for a registered algorithm, so this makes its own. */
-int __init cwc_selftest_driver(struct aead_alg *alg)
+static bool __init passes(const struct cwc_core *core, struct workspace *w,
+			  const struct cwc_vector *v)
 {
-	struct crypto_aead *tfm = kzalloc(sizeof(*tfm) + alg->base.cra_ctxsize, GFP_KERNEL);
-	int err;
+	const u8 *nonce = w->input + v->keylen, *ad = nonce + CWC_NONCE_SIZE;
+	struct cwc_message msg;
+	u8 tag[CWC_TAG_SIZE];
 
-	if (!tfm)
-		return -ENOMEM;
-	tfm->base.__crt_alg = &alg->base;
-	tfm->authsize = alg->maxauthsize;
-	err = alg->init(tfm);
-	if (!err) {
-		err = test_tfm(tfm, true);
-		alg->exit(tfm);
+	cwc_vector_input(w->input, v);
+	msg = (struct cwc_message){
+		cwc_counter(nonce, nonce + 3), ad, w->text, w->text, tag, v->assoclen, v->len,
+		sizeof(tag),
+	};
+	if (cwc_prepare_aes(&w->key, core, w->input, v->keylen) || !whole_passes(w, v, &msg, NULL))
+		return false;
+	if (core->excerpt) {
+		core->excerpt(&w->key, w->excerpt);
+		if (!whole_passes(w, v, &msg, w->excerpt))
+			return false;
 	}
-	kfree(tfm);
-	return err;
+	memcpy(w->text, ad + v->assoclen, v->len);
+	return stream_passes(w, v, &msg, CWC_SEAL) && stream_passes(w, v, &msg, CWC_HASH_TEXT) &&
+	       stream_passes(w, v, &msg, CWC_OPEN) && !memcmp(w->text, ad + v->assoclen, v->len);
 }
 
-static int __init test_template(const char *prefix, const char *ctr, const char *cipher,
-				const char *suffix)
+int __init cwc_selftest(const struct core *id, void *scratch)
 {
-	char name[CRYPTO_MAX_ALG_NAME];
-	struct crypto_aead *tfm;
-	int err;
-
-	snprintf(name, sizeof(name), "%scwc_base(%s,%s)%s", prefix, ctr, cipher, suffix);
-	tfm = crypto_alloc_aead(name, 0, 0);
-	if (IS_ERR(tfm)) {
-		pr_err("cannot instantiate %s for its self-test (%ld)\n", name, PTR_ERR(tfm));
-		return PTR_ERR(tfm);
-	}
-	err = test_tfm(tfm, false);
-	crypto_free_aead(tfm);
-	return err;
-}
-
-/*
- * The instances stay registered, and where there is no driver they are what
- * "cwc(aes)" finds.  So they are made from the best AES that the kernel has.
- */
-int __init cwc_selftest_templates(void)
-{
-	struct crypto_skcipher *ctr = crypto_alloc_skcipher("ctr(aes)", 0, 0);
-	struct crypto_cipher *cipher = crypto_alloc_cipher("aes", 0, 0);
-	int err = PTR_ERR_OR_ZERO(ctr) ?: PTR_ERR_OR_ZERO(cipher);
-
-	if (err) {
-		pr_err("the self-test needs aes and ctr(aes) (%d)\n", err);
-	} else {
-		const char *ctr_name = crypto_skcipher_driver_name(ctr);
-		const char *cipher_name = crypto_tfm_alg_driver_name(crypto_cipher_tfm(cipher));
-
-		err = test_template("", ctr_name, cipher_name, "") ?:
-		      test_template("cwcesp(", ctr_name, cipher_name, ")");
-	}
-	/* Both accept an error pointer. */
-	crypto_free_cipher(cipher);
-	crypto_free_skcipher(ctr);
-	return err;
+	for (unsigned int i = 0; i < ARRAY_SIZE(cwc_vectors); i++)
+		if (!passes(container_of(id, struct cwc_core, id), scratch, &cwc_vectors[i]))
+			return i;
+	return SELFTEST_PASSED;
 }

@@ -1,58 +1,47 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Checks a driver of hash127.ko by direct calls, before it is registered. */
-#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
-
-#include <linux/slab.h>
-
-#include "../../crypto/hash127.h"
+#include "../../lib/hash127.h"
 #include "hash127-vectors.h"
+#include "selftest.h"
 
-struct hash127_test {
+struct workspace {
 	struct hash127_key key;
-	struct hash127_desc_ctx ctx;
+	struct hash127_stream stream;
 	u8 input[HASH127_VECTOR_MAX_INPUT];
 };
 
-static bool __init shash_passes(const struct hash127_driver *driver, struct hash127_test *test,
-				const struct hash127_vector *v, size_t split)
+static_assert(sizeof(struct workspace) <= SELFTEST_SCRATCH_SIZE);
+
+static bool __init stream_passes(const struct hash127_core *core, struct workspace *w,
+				 const struct hash127_vector *v, size_t cut)
 {
 	size_t len = 2 * HASH127_KEY_SIZE + v->len;
 	u8 digest[HASH127_DIGEST_SIZE];
 
-	return !hash127_process(driver, &test->ctx, test->input, split, NULL) &&
-	       !hash127_process(driver, &test->ctx, test->input + split, len - split, digest) &&
+	memset(&w->stream, 0, sizeof(w->stream));
+	return !hash127_process(core, &w->stream, w->input, cut, NULL) &&
+	       !hash127_process(core, &w->stream, w->input + cut, len - cut, digest) &&
 	       !memcmp(digest, v->digest, sizeof(digest));
 }
 
-static bool __init function_passes(const struct hash127_driver *driver, struct hash127_test *test,
-				   const struct hash127_vector *v)
+static bool __init passes(const struct hash127_core *core, struct workspace *w,
+			  const struct hash127_vector *v)
 {
-	const u8 *x = test->input + HASH127_KEY_SIZE;
+	const u8 *x = w->input + HASH127_KEY_SIZE;
 	u8 digest[HASH127_DIGEST_SIZE];
 
-	hash127_driver_prepare(driver, &test->key, test->input);
-	hash127_driver_hash(driver, &test->key, x, x + HASH127_KEY_SIZE, v->len / 4 + 1, digest);
-	return !memcmp(digest, v->digest, sizeof(digest));
+	hash127_vector_input(w->input, v);
+	__hash127_prepare(core, &w->key, w->input);
+	__hash127(core, &w->key, x, x + HASH127_KEY_SIZE, v->len / 4 + 1, digest);
+	return !memcmp(digest, v->digest, sizeof(digest)) && stream_passes(core, w, v, 0) &&
+	       stream_passes(core, w, v, v->len / 3);
 }
 
-int __init hash127_selftest(const struct hash127_driver *driver)
+int __init hash127_selftest(const struct core *id, void *scratch)
 {
-	/* A size that is a power of two brings the key's alignment with it. */
-	struct hash127_test *test = kzalloc(roundup_pow_of_two(sizeof(*test)), GFP_KERNEL);
-	int err = test ? 0 : -ENOMEM;
-	unsigned int i;
+	const struct hash127_core *core = container_of(id, struct hash127_core, id);
 
-	for (i = 0; !err && i < ARRAY_SIZE(hash127_vectors); i++) {
-		const struct hash127_vector *v = &hash127_vectors[i];
-
-		hash127_vector_input(test->input, v);
-		if (!shash_passes(driver, test, v, 0) ||
-		    !shash_passes(driver, test, v, v->len / 3) ||
-		    !function_passes(driver, test, v)) {
-			pr_err("%s failed its self-test on vector %u\n", driver->name, i);
-			err = -ELIBBAD;
-		}
-	}
-	kfree(test);
-	return err;
+	for (unsigned int i = 0; i < ARRAY_SIZE(hash127_vectors); i++)
+		if (!passes(core, scratch, &hash127_vectors[i]))
+			return i;
+	return SELFTEST_PASSED;
 }

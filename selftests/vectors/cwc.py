@@ -17,8 +17,8 @@ HEADER = """\
 #define CWC_VECTOR_MAX_INPUT {max_input}
 
 struct cwc_vector {{
-	u8 keylen, assoclen;
-	u16 len;
+	u16 keylen, assoclen;
+	u32 len;
 	u8 tag[16] __nonstring;
 }};
 

@@ -2,24 +2,25 @@
 #
 # Builds lib/ and the SIMD cores, unchanged, as $(O)/libcores.a, and links the
 # programs of selftests/cores/ against it.  include/ beside this file stands in
-# for the few kernel headers that the cores use.
+# for the few kernel headers that they use.
 #
 #	make -f tools/userspace/Makefile [O=dir] [CC=...] [EXTRA_CFLAGS=...] dir/cwc
 
 O ?= build/userspace
 
-CPPFLAGS += -iquote . -Iinclude -Itools/userspace/include -MMD -MP
+CPPFLAGS += -iquote . -iquote $(O) -Iinclude -Itools/userspace/include -MMD -MP
 # As in the kernel, whose C gets no vector registers.
 CFLAGS = -O2 -g -Wall -Werror -fno-strict-aliasing -fno-tree-vectorize $(EXTRA_CFLAGS)
 
-cores := $(wildcard lib/*.c)
+cores := $(wildcard lib/*.c) tools/userspace/aes.c
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
-cores += $(filter-out %-asm.S %-glue.c %-walk.c %.mod.c,$(wildcard arch/x86/*.[cS]))
+CPPFLAGS += -DCONFIG_X86_64
+cores += $(filter-out %-asm.S,$(wildcard arch/x86/*.[cS]))
 NO_VECTORS = -mgeneral-regs-only
 endif
 objects := $(cores:%=$(O)/%.o)
 
-$(objects): CFLAGS += $(NO_VECTORS)
+$(filter-out %/aes.c.o,$(objects)): CFLAGS += $(NO_VECTORS)
 
 $(O)/libcores.a: $(objects)
 	$(RM) $@
@@ -36,6 +37,13 @@ $(O)/%.S.o: %.S
 $(O)/%: $(O)/selftests/cores/%.c.o $(O)/selftests/cores/harness.c.o $(O)/libcores.a
 	$(CC) $(CFLAGS) -o $@ $^ $(LDLIBS) -lm
 
+$(O)/selftests/cores/cwc.c.o: $(O)/cwc-cases.h
+
+$(O)/cwc-cases.h: selftests/cores/cwc_cases.py selftests/vectors/cwc.py selftests/reference/cwc.py
+	@mkdir -p $(@D)
+	/usr/bin/python3 -m selftests.cores.cwc_cases >$@
+
+.DELETE_ON_ERROR:
 .SECONDARY:
 
 -include $(shell find $(O) -name '*.d' 2>/dev/null)

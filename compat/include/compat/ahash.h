@@ -1,11 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Before 6.16 an ahash gives its request size only from ->init_tfm(). */
+/* The sizes of a synchronous ahash. */
 #ifndef _CWC_COMPAT_AHASH_H
 #define _CWC_COMPAT_AHASH_H
 
 #include <crypto/internal/hash.h>
 
-/* AHASH_REQSIZE() wraps the initialiser of .cra_reqsize. */
+/* The state had a limit until 6.4.  From 6.16 on, the request that holds it has one. */
+#if defined(MAX_SYNC_HASH_REQSIZE)
+#define AHASH_MAX_STATESIZE MAX_SYNC_HASH_REQSIZE
+#elif defined(HASH_MAX_STATESIZE)
+#define AHASH_MAX_STATESIZE HASH_MAX_STATESIZE
+#else
+#define AHASH_MAX_STATESIZE UINT_MAX
+#endif
+
+/* This wraps the initialiser of .cra_reqsize.  Before 6.16, only ->init_tfm() gives that size. */
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 16, 0)
 #define AHASH_REQSIZE(...)
 #else

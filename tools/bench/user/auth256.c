@@ -1,79 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* hash256 on a named x86 core and auth256 on the best one, with the module's cache. */
-#include <compat/aes.h>
-
+/* hash256 on a named core, and auth256 on the best one. */
 #include "contender.h"
-#include "lib/auth256-prf.h"
-#include "tools/userspace/hash256-cores.h"
-
-struct key {
-	u8 cache[HASH256_CACHE_SIZE];
-	struct aes_enckey aes;
-	struct auth256_prf prf;
-	const struct hash256_core *core;
-};
+#include "lib/auth256.h"
 
 static void *create(const char *driver)
 {
-	for (const struct hash256_core *core = hash256_cores; core->name; core++) {
-		if (core->usable() && (!driver || !strcmp(driver, core->name))) {
-			struct key *key = bench_alloc(sizeof(*key));
+	const struct auth256_core *core, *found = NULL;
+	struct auth256_key *key;
 
-			key->core = core;
-			return key;
-		}
-	}
-	return NULL;
+	for_each_core(core, auth256_cores)
+		if (core_usable(&core->id) && (!driver || !strcmp(driver, core->id.name)))
+			found = core;
+	key = found ? bench_alloc(sizeof(*key)) : NULL;
+	if (key)
+		key->hash.core = found;
+	return key;
 }
 
-static int hash256_setkey(void *ctx, const u8 *raw, unsigned int len)
+static int setkey(struct auth256_key *key, enum auth256_variant variant, const u8 *raw)
 {
-	struct key *key = ctx;
-
-	if (aes_prepareenckey(&key->aes, raw, len))
-		return -1;
-	hash256_key_stream_aesni(key->cache, sizeof(key->cache), key->aes.k.rndkeys);
+	auth256_prepare(key->hash.core, key, variant, raw);
 	return 0;
 }
 
-static int hash256(void *ctx, const u8 *src, u8 *dst, unsigned int len)
+static int hash256_setkey(void *key, const u8 *raw, unsigned int len)
 {
-	size_t whole = round_down(len, HASH256_PAIR_SIZE);
-	u8 last[HASH256_PAIR_SIZE] = {}, *sum = dst + len;
-	const struct key *key = ctx;
-	const size_t cached = sizeof(key->cache);
-
-	memcpy(last, src + whole, len - whole);
-	last[len - whole] = 1;
-	memset(sum, 0, HASH256_DIGEST_SIZE);
-	if (whole < cached) {
-		key->core->hash(sum, src, whole, last, key->cache);
-	} else {
-		key->core->hash(sum, src, cached, NULL, key->cache);
-		key->core->hash_ctr(sum, src + cached, whole - cached, last, key->aes.k.rndkeys,
-				    cached / AES_BLOCK_SIZE);
-	}
-	return 0;
+	return setkey(key, HASH256, raw);
 }
 
-static int auth256_setkey(void *ctx, const u8 *raw, unsigned int len)
+static int auth256_setkey(void *key, const u8 *raw, unsigned int len)
 {
-	u8 hash_key[AUTH256_PRF_SIZE];
-	struct key *key = ctx;
-
-	auth256_prf_setkey(&key->prf, raw);
-	auth256_prf(&key->prf, 0, NULL, 0, hash_key);
-	return hash256_setkey(key, hash_key, sizeof(hash_key));
+	return setkey(key, AUTH256, raw);
 }
 
-static int auth256(void *ctx, const u8 *src, u8 *dst, unsigned int len)
+static int digest(void *key, const u8 *src, u8 *dst, unsigned int len)
 {
-	struct key *key = ctx;
+	/* Each message leaves this zero, as the next needs it. */
+	static struct auth256_stream stream;
 
-	hash256(key, src, dst, len);
-	key->core->prf(&key->prf, 1, dst + len, HASH256_DIGEST_SIZE, dst + len);
-	return 0;
+	return auth256_process(key, &stream, src, len, dst + len);
 }
 
-CONTENDER(hash256, "hash256", create, free, hash256_setkey, hash256);
-CONTENDER(auth256, "auth256", create, free, auth256_setkey, auth256);
+CONTENDER(hash256, "hash256", create, free, hash256_setkey, digest);
+CONTENDER(auth256, "auth256", create, free, auth256_setkey, digest);

@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Our CWC-AES cores, and their counter mode alone. */
+/* CWC-AES on a named core, and that core's counter mode alone. */
 #include "contender.h"
-#include "tools/userspace/cwc-cores.h"
+#include "lib/cwc.h"
 
 static void *create(const char *driver)
 {
-	for (enum cwc_isa isa = 0; isa < CWC_ISAS; isa++) {
-		if (!strcmp(driver, cwc_isa_names[isa]) && cwc_isa_usable(isa)) {
-			struct cwc_x86_key *key = bench_alloc(CWC_X86_KEY_SIZE(isa));
+	const struct cwc_core *core;
 
-			key->isa = isa;
+	for_each_core(core, cwc_cores) {
+		if (!strcmp(driver + strlen("cwc-aes-"), core->id.name) && core_usable(&core->id)) {
+			struct cwc_key *key = bench_alloc(cwc_key_size(core));
+
+			key->core = core;
 			return key;
 		}
 	}
@@ -18,30 +20,31 @@ static void *create(const char *driver)
 
 static int setkey(void *ctx, const u8 *raw, unsigned int len)
 {
-	struct cwc_x86_key *key = ctx;
+	struct cwc_key *key = ctx;
 
-	return cwc_x86_setkey(key, key->isa, raw, len);
+	return cwc_prepare_aes(key, key->core, raw, len);
 }
 
 static int encrypt(void *key, const u8 *src, u8 *dst, unsigned int len)
 {
-	return !cwc_x86_crypt(key, true, cwc_counter(bench_iv, bench_iv + CWC_ESP_SALT_SIZE),
-			      bench_assoc, sizeof(bench_assoc), src, dst, len, BENCH_TAG_SIZE);
+	return cwc_seal(key, bench_iv, bench_assoc, sizeof(bench_assoc), src, len, dst, dst + len,
+			BENCH_TAG_SIZE);
 }
 
 static int decrypt(void *key, const u8 *src, u8 *dst, unsigned int len)
 {
-	return !cwc_x86_crypt(key, false, cwc_counter(bench_iv, bench_iv + CWC_ESP_SALT_SIZE),
-			      bench_assoc, sizeof(bench_assoc), src, dst, len, BENCH_TAG_SIZE);
+	return cwc_open(key, bench_iv, bench_assoc, sizeof(bench_assoc), src, len, dst, src + len,
+			BENCH_TAG_SIZE);
 }
 
-static int ctr(void *key, const u8 *src, u8 *dst, unsigned int len)
+static int ctr(void *ctx, const u8 *src, u8 *dst, unsigned int len)
 {
+	const struct cwc_key *key = ctx;
 	struct cwc_counter counter = {
 		get_unaligned_be64(bench_iv + 8), get_unaligned_be64(bench_iv),
 	};
 
-	cwc_x86_ctr(key, &counter, src, dst, len);
+	key->core->ctr(key, &counter, src, dst, len);
 	return 0;
 }
 

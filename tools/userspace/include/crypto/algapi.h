@@ -14,3 +14,13 @@ static inline int crypto_memneq(const u8 *a, const u8 *b, size_t len)
 	OPTIMIZER_HIDE_VAR(differences);
 	return differences != 0;
 }
+
+static inline void crypto_xor_cpy(u8 *out, const u8 *a, const u8 *b, size_t len)
+{
+	for (; len >= 8; len -= 8, out += 8, a += 8, b += 8)
+		put_unaligned_le64(get_unaligned_le64(a) ^ get_unaligned_le64(b), out);
+	while (len--)
+		*out++ = *a++ ^ *b++;
+}
+
+#define crypto_xor(out, in, len) crypto_xor_cpy(out, out, in, len)

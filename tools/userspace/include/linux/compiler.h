@@ -4,11 +4,13 @@
 
 #define __aligned(n) __attribute__((aligned(n)))
 #define __maybe_unused __attribute__((unused))
+#define __must_check __attribute__((warn_unused_result))
 #define __init
 #define __initconst
 #define __nonstring
 #define noinline __attribute__((__noinline__))
 #define noinline_for_stack noinline
+#define WRITE_ONCE(x, value) (*(volatile typeof(x) *)&(x) = (value))
 #define likely(x) __builtin_expect(!!(x), 1)
 #define unlikely(x) __builtin_expect(!!(x), 0)
 #define OPTIMIZER_HIDE_VAR(v) __asm__("" : "+r"(v))

@@ -13,3 +13,7 @@
 #define round_up(n, d) round_down((n) + (d) - 1, d)
 #define min(a, b) ({ typeof(a) _a = (a); typeof(b) _b = (b); _a < _b ? _a : _b; })
 #define min_t(type, a, b) min((type)(a), (type)(b))
+#define swap(a, b) ({ typeof(a) _t = (a); (a) = (b); (b) = _t; })
+#define sizeof_field(type, member) sizeof(((type *)0)->member)
+#define container_of(p, type, member) ((type *)((char *)(p) - offsetof(type, member)))
+#define PTR_ALIGN(p, n) ((typeof(p))round_up((uintptr_t)(p), n))

@@ -1,23 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the parts of the panama module share. */
-#ifndef _CRYPTO_INTERNAL_PANAMA_H
-#define _CRYPTO_INTERNAL_PANAMA_H
+/* PANAMA, as its cores and the crypto API's side see it. */
+#ifndef _LIB_PANAMA_H
+#define _LIB_PANAMA_H
 
 #include <crypto/panama.h>
 
+#include "core.h"
+
 /*
  * A core runs @blocks iterations, at least one.  pull() xors its output with
- * @src into @dst, or drops it if @dst is NULL.  All cores keep the same state,
- * so one can take over from another.
+ * @src into @dst, or drops it if @dst is NULL.
  */
 struct panama_core {
+	struct core id;
 	void (*push)(struct panama_state *state, const u8 *src, size_t blocks);
 	void (*pull)(struct panama_state *state, u8 *dst, const u8 *src, size_t blocks);
 };
 
-extern const struct panama_core panama_generic;
+extern const struct panama_core panama_cores[];
 
-/* The functions of <crypto/panama.h>, on a core of the caller's choice. */
+/* The functions of <crypto/panama.h>, on a core of the caller's choice.  A call is one section. */
 void __panama_cipher_init(const struct panama_core *core, struct panama_ctx *ctx,
 			  const u8 key[PANAMA_KEY_SIZE], const u8 iv[PANAMA_IV_SIZE]);
 void __panama_crypt(const struct panama_core *core, struct panama_ctx *ctx, u8 *dst,
@@ -27,12 +29,4 @@ void __panama_hash_update(const struct panama_core *core, struct panama_ctx *ctx
 void __panama_hash_final(const struct panama_core *core, struct panama_ctx *ctx,
 			 u8 digest[PANAMA_DIGEST_SIZE]);
 
-/* Returns NULL if @core reproduces the test vectors, or else the name of what failed. */
-const char *panama_selftest(const struct panama_core *core);
-
-/* Calls @add for each vector core that this CPU runs, until one returns an error. */
-#define PANAMA_X86_CORES 2
-int panama_x86_add_cores(int (*add)(const char *name, int priority,
-				    const struct panama_core *core));
-
-#endif /* _CRYPTO_INTERNAL_PANAMA_H */
+#endif /* _LIB_PANAMA_H */

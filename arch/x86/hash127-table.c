@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The tables of the x86 hash127 cores. */
-#include "hash127-core.h"
+/* Fills the table of hash127-table.h from the powers. */
+#include "hash127-table.h"
 #include "p127-table.h"
 
 /* Writes the entry of the word that is @back words before a stride's last. */
@@ -23,16 +23,16 @@ static __always_inline void fill(struct hash127_table *table, unsigned int words
 				 const struct p127 *powers, bool ifma)
 {
 	const struct p127 minus_2_31 = { ~BIT_ULL(31), P127_HI_MASK };
-	struct p127 power, first = {}, sum, base = powers[P127_STRIDE - 1];
+	struct p127 power, first = {}, sum, base = powers[P127_POWERS - 1];
 	unsigned int done, i;
 
-	for (i = 0; i < P127_STRIDE; i++) {
+	for (i = 0; i < P127_POWERS; i++) {
 		put(table, words, i, powers[i], ifma);
 		first = p127_add(first, powers[i]);
 	}
 	sum = first;
-	for (done = P127_STRIDE; done < words; done += P127_STRIDE) {
-		for (i = 0; i < P127_STRIDE; i++) {
+	for (done = P127_POWERS; done < words; done += P127_POWERS) {
+		for (i = 0; i < P127_POWERS; i++) {
 			power = p127_mul(powers[i], base);
 			put(table, words, done + i, power, ifma);
 		}
@@ -44,12 +44,12 @@ static __always_inline void fill(struct hash127_table *table, unsigned int words
 	table->stride = 4 * words;
 }
 
-void hash127_fill_avx2(struct hash127_table *table, unsigned int words, const struct p127 *powers)
+void hash127_fill_avx2(void *table, unsigned int words, const struct p127 *powers)
 {
 	fill(table, words, powers, false);
 }
 
-void hash127_fill_ifma(struct hash127_table *table, unsigned int words, const struct p127 *powers)
+void hash127_fill_ifma(void *table, unsigned int words, const struct p127 *powers)
 {
 	fill(table, words, powers, true);
 }

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What an x86 core may need, and the FPU: the hooks of lib/core.h. */
+#ifndef _CWC_X86_CPU_H
+#define _CWC_X86_CPU_H
+
+#include <compat/x86.h>
+
+enum {
+	NEEDS_AESNI	= 1 << 0,	/* with SSSE3 */
+	NEEDS_PCLMUL	= 1 << 1,
+	NEEDS_AVX	= 1 << 2,
+	NEEDS_AVX2	= 1 << 3,
+	NEEDS_VAES	= 1 << 4,
+	NEEDS_VPCLMUL	= 1 << 5,
+	NEEDS_GFNI	= 1 << 6,
+	NEEDS_AVX512	= 1 << 7,	/* F, BW and VL, AVX2, and BMI2 for making masks */
+	NEEDS_IFMA	= 1 << 8,
+	NEEDS_VBMI	= 1 << 9,
+};
+
+static inline u32 core_cpu_features(void)
+{
+	bool avx = boot_cpu_has(X86_FEATURE_AVX) &&
+		   cpu_has_xfeatures(XFEATURE_MASK_SSE | XFEATURE_MASK_YMM, NULL);
+	bool aesni = boot_cpu_has(X86_FEATURE_AES) && boot_cpu_has(X86_FEATURE_SSSE3);
+	bool avx2 = avx && boot_cpu_has(X86_FEATURE_AVX2);
+	bool avx512 = avx2 && boot_cpu_has(X86_FEATURE_BMI2) &&
+		      boot_cpu_has(X86_FEATURE_AVX512BW) && boot_cpu_has(X86_FEATURE_AVX512VL) &&
+		      cpu_has_xfeatures(XFEATURE_MASK_AVX512, NULL);
+
+	return (avx ? NEEDS_AVX : 0) | (avx2 ? NEEDS_AVX2 : 0) | (avx512 ? NEEDS_AVX512 : 0) |
+	       (aesni ? NEEDS_AESNI : 0) |
+	       (boot_cpu_has(X86_FEATURE_PCLMULQDQ) ? NEEDS_PCLMUL : 0) |
+	       (boot_cpu_has(X86_FEATURE_VAES) ? NEEDS_VAES : 0) |
+	       (boot_cpu_has(X86_FEATURE_VPCLMULQDQ) ? NEEDS_VPCLMUL : 0) |
+	       (boot_cpu_has(X86_FEATURE_GFNI) ? NEEDS_GFNI : 0) |
+	       (boot_cpu_has(X86_FEATURE_AVX512IFMA) ? NEEDS_IFMA : 0) |
+	       (boot_cpu_has(X86_FEATURE_AVX512VBMI) ? NEEDS_VBMI : 0);
+}
+
+/* Some CPUs lower their clock for zmm registers. */
+static inline u32 core_slow_features(void)
+{
+	return x86_prefers_ymm() ? NEEDS_AVX512 : 0;
+}
+
+static __always_inline bool core_simd_begin(void)
+{
+	if (!crypto_simd_usable())
+		return false;
+	kernel_fpu_begin();
+	return true;
+}
+
+#define core_simd_end() kernel_fpu_end()
+
+#endif /* _CWC_X86_CPU_H */

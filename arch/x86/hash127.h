@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The x86-64 cores, for lib/hash127.c.  The assembly has each routine's contract. */
+#ifndef _X86_HASH127_H
+#define _X86_HASH127_H
+
+#include <linux/linkage.h>
+
+#include "hash127-table.h"
+
+#define DEFINE_HASH(isa)								\
+asmlinkage struct p127 hash127_##isa(const struct hash127_table *table, const u8 *words,\
+				     size_t len, struct p127 h);			\
+static void hash_##isa(const void *table, const u8 *words, size_t len, struct p127 *h)	\
+{											\
+	*h = hash127_##isa(table, words, len, *h);					\
+}
+
+DEFINE_HASH(avx2)
+DEFINE_HASH(ifma)
+
+const struct hash127_core hash127_cores[] = {
+	PORTABLE_CORE,
+	{ { "avx2", 300, NEEDS_AVX2 }, hash127_fill_avx2, hash_avx2 },
+	{ { "ifma-avx512", 400, NEEDS_AVX512 | NEEDS_IFMA }, hash127_fill_ifma, hash_ifma },
+	{}
+};
+
+#endif /* _X86_HASH127_H */

@@ -1,0 +1,157 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * How every module tests its cores and registers their drivers.
+ *
+ * A stock kernel's testmgr has no vectors for us, and would pass anything.  And what is
+ * registered can be in use at once, even while the module loads.  So every test and
+ * allocation comes first, and after the first registration nothing fails the load.
+ *
+ * This is a header because Kbuild links no object into two modules.
+ */
+#ifndef _CWC_CRYPTO_DRIVER_H
+#define _CWC_CRYPTO_DRIVER_H
+
+#include <crypto/aead.h>
+#include <crypto/algapi.h>
+#include <crypto/hash.h>
+#include <crypto/skcipher.h>
+#include <linux/module.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+
+#include "../selftests/load/selftest.h"
+#include "fips.h"
+
+/* One name of the crypto API, on one core.  A model is one without a core. */
+struct driver {
+	const struct core *core;
+	union {
+		struct aead_alg aead;
+		struct ahash_alg ahash;
+		struct shash_alg shash;
+		struct skcipher_alg skcipher;
+	};
+	const char *prefix;		/* of the core's name, in the driver's */
+	/* Calls register_driver(), or returns 0 if there is to be no such driver. */
+	int (*add)(struct driver *driver);
+	int variant;			/* for the algorithm's own use */
+	struct crypto_alg *base;	/* while it is registered */
+	struct list_head list;
+};
+
+#define driver_of(alg, type) container_of(alg, struct driver, type)
+#define core_of(driver, type) container_of((driver)->core, struct type, id)
+
+struct algorithm {
+	const struct core *cores;	/* the table's first row */
+	size_t row_size;
+	selftest_fn *selftest;
+	const struct driver *models;
+	unsigned int model_count;
+	const struct core **preferred;	/* receives the best core that passed, or is NULL */
+};
+
+#define ALGORITHM(name, _models, _preferred) {						\
+	&name##_cores[0].id, sizeof(name##_cores[0]), name##_selftest,			\
+	_models, ARRAY_SIZE(_models), _preferred,					\
+}
+
+static inline void name_driver(struct driver *driver, struct crypto_alg *base)
+{
+	snprintf(base->cra_driver_name, CRYPTO_MAX_ALG_NAME, "%s%s", driver->prefix,
+		 driver->core->name);
+	base->cra_priority = core_priority(driver->core);
+	base->cra_module = THIS_MODULE;
+	driver->base = base;
+}
+
+#define register_driver(driver, type, base) \
+	(name_driver(driver, &(driver)->type.base), crypto_register_##type(&(driver)->type))
+
+static inline void remove_drivers(struct list_head *drivers)
+{
+	struct driver *driver, *next;
+
+	list_for_each_entry_safe(driver, next, drivers, list) {
+		if (driver->base)
+			crypto_unregister_alg(driver->base);
+		list_del(&driver->list);
+		kfree(driver);
+	}
+}
+
+/* Lists a core's drivers, behind those of the better cores. */
+static inline int __init list_core(const struct algorithm *alg, const struct core *core,
+				   struct list_head *drivers)
+{
+	struct driver *worse, *driver;
+
+	list_for_each_entry(worse, drivers, list)
+		if (core_priority(worse->core) < core_priority(core))
+			break;
+	for (unsigned int i = 0; i < alg->model_count; i++) {
+		driver = kmemdup(&alg->models[i], sizeof(*driver), GFP_KERNEL);
+		if (!driver)
+			return -ENOMEM;
+		driver->core = core;
+		list_add_tail(&driver->list, &worse->list);
+	}
+	return 0;
+}
+
+static inline int __init test_cores(const struct algorithm *alg, struct list_head *drivers)
+{
+	void *scratch = kvzalloc(SELFTEST_SCRATCH_SIZE, GFP_KERNEL);
+	const struct core *core = alg->cores;
+	int vector, err = scratch ? 0 : -ENOMEM;
+
+	for (; !err && core->name; core = (const void *)core + alg->row_size) {
+		if (!core_usable(core))
+			continue;
+		vector = alg->selftest(core, scratch);
+		if (vector == SELFTEST_PASSED) {
+			err = list_core(alg, core, drivers);
+			continue;
+		}
+		pr_err("%s%s failed its self-test and is not registered: vector %d\n",
+		       alg->models[0].prefix, core->name, vector);
+		/* The others fall back on the portable core, and are no use without it. */
+		if (core == alg->cores)
+			err = -ELIBBAD;
+	}
+	kvfree(scratch);
+	return err;
+}
+
+/* On failure, nothing has been registered. */
+static inline int __init add_drivers(const struct algorithm *alg, struct list_head *drivers)
+{
+	int err = refuse_fips_mode() ?: test_cores(alg, drivers);
+	struct driver *driver;
+	bool public = false;
+
+	/* Some kernels warn if a task that is being killed registers an algorithm. */
+	if (!err && fatal_signal_pending(current))
+		err = -EINTR;
+	if (!err && alg->preferred)
+		*alg->preferred = list_first_entry(drivers, struct driver, list)->core;
+
+	/* The best comes first, for whoever asks meanwhile. */
+	list_for_each_entry(driver, drivers, list) {
+		if (err && !public)
+			break;
+		err = driver->add(driver);
+		if (err) {
+			pr_err("cannot register %s%s: error %d\n", driver->prefix,
+			       driver->core->name, err);
+			driver->base = NULL;
+		}
+		public |= !!driver->base;
+	}
+	if (!err || public)
+		return 0;
+	remove_drivers(drivers);
+	return err;
+}
+
+#endif /* _CWC_CRYPTO_DRIVER_H */

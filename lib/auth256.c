@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Hash256 and Auth256, from Bernstein and Chou, "Faster binary-field
+ * multiplication and faster binary-field MACs", SAC 2014.
+ *
+ * With F(K, x) the BLAKE2s-256 of x under the key K:
+ *
+ *	hash256(k, m)        = Hash256(AES-256-CTR key stream of k, m)
+ *	auth256(K, m)        = F(K, 01 || hash256(F(K, 00), m))
+ *	auth256wc(K, n || m) = hash256(F(K, 02), m) xor F(K, 03 || n)
+ *
+ * docs/auth256.md has the format and the guarantees.
+ */
+#include <crypto/algapi.h>
+#include <linux/cache.h>
+#include <linux/export.h>
+#include <linux/unaligned.h>
+
+#include "auth256.h"
+
+/* A span is one section. */
+#define MAX_SPAN 16384
+
+static void key_stream(u8 *out, size_t len, const struct aes_enckey *aes, u64 counter)
+{
+	u8 block[AES_BLOCK_SIZE] = {};
+
+	for (size_t i = 0; i < len; i += AES_BLOCK_SIZE) {
+		put_unaligned_be64(counter++, &block[8]);
+		aes_encrypt(aes, &out[i], block);
+	}
+}
+
+static void key_stream_generic(u8 *out, size_t len, const struct aes_enckey *aes)
+{
+	key_stream(out, len, aes, 0);
+}
+
+static void hash_generic(struct hash256_state *state, const struct hash256_span *span)
+{
+	size_t len = span->len + (span->last ? HASH256_PAIR_SIZE : 0);
+	u8 r[HASH256_PAIR_SIZE];
+
+	for (size_t i = 0; i < len; i += HASH256_PAIR_SIZE) {
+		if (!span->r)
+			key_stream(r, sizeof(r), span->aes, span->counter + i / AES_BLOCK_SIZE);
+		hash256_add_points(state->points, i < span->len ? &span->m[i] : span->last,
+				   span->r ? &span->r[i] : r, HASH256_PAIR_SIZE);
+	}
+	state->has_points = true;
+	memzero_explicit(r, sizeof(r));
+	wipe_deep_stack();
+}
+
+#define PORTABLE_CORE { { "generic", 100 }, hash_generic, key_stream_generic, auth256_prf }
+
+#ifdef CONFIG_X86_64
+#include "../arch/x86/auth256.h"
+#else
+const struct auth256_core auth256_cores[] = { PORTABLE_CORE, {} };
+#endif
+
+const struct core *auth256_preferred __ro_after_init = &auth256_cores[0].id;
+
+/* Hashes the whole pairs in @m, which start at byte @pos of the message, and then @last. */
+static void hash_pairs(const struct hash256_key *key, struct hash256_state *state, u64 pos,
+		       const u8 *m, size_t len, const u8 *last)
+{
+	while (len || last) {
+		struct hash256_span span = {
+			.m = m, .aes = key->aes, .counter = pos / AES_BLOCK_SIZE,
+		};
+		const struct auth256_core *core;
+		size_t room = MAX_SPAN;
+
+		if (pos < key->len) {
+			span.r = &key->r[pos];
+			room = min_t(size_t, room, key->len - pos);
+		}
+		span.len = min(len, room);
+		if (span.len < room)
+			swap(span.last, last);
+		core = core_enter(key->core, auth256_cores);
+		core->hash(state, &span);
+		core_leave(core);
+		pos += span.len;
+		m += span.len;
+		len -= span.len;
+	}
+}
+
+/* With @final, this pads the message too, and leaves its hash in @state->sum. */
+static void hash256_update(const struct hash256_key *key, struct hash256_state *state,
+			   const u8 *m, size_t len, bool final)
+{
+	size_t used = state->len % HASH256_PAIR_SIZE, whole;
+	u64 pos = state->len - used;
+
+	state->len += len;
+	if (used && len >= HASH256_PAIR_SIZE - used) {
+		size_t missing = HASH256_PAIR_SIZE - used;
+
+		memcpy(&state->partial[used], m, missing);
+		hash_pairs(key, state, pos, state->partial, HASH256_PAIR_SIZE, NULL);
+		memset(state->partial, 0, HASH256_PAIR_SIZE);
+		pos += HASH256_PAIR_SIZE;
+		m += missing;
+		len -= missing;
+		used = 0;
+	}
+
+	/* The unused end of @state->partial is always zero, ready to be padding. */
+	whole = round_down(len, HASH256_PAIR_SIZE);
+	if (len > whole)
+		memcpy(&state->partial[used], &m[whole], len - whole);
+	if (final)
+		state->partial[used + len - whole] = 1;
+	hash_pairs(key, state, pos, m, whole, final ? state->partial : NULL);
+	if (final && state->has_points) {
+		hash256_interpolate(state->sum, state->points);
+		wipe_deep_stack();
+	}
+}
+
+int __auth256_mac(const struct auth256_core *core, const u8 *r, size_t r_len, const u8 *pad,
+		  const u8 *message, size_t len, u8 *tag)
+{
+	const struct hash256_key key = {
+		.core = core, .r = r, .len = round_down(r_len, HASH256_PAIR_SIZE),
+	};
+	struct hash256_state state = {};
+
+	if (len >= key.len)
+		return -EINVAL;
+	hash256_update(&key, &state, message, len, true);
+	crypto_xor_cpy(tag, state.sum, pad, AUTH256_TAG_SIZE);
+	memzero_explicit(&state, sizeof(state));
+	return 0;
+}
+
+int auth256_mac(const u8 *r, size_t r_len, const u8 pad[AUTH256_TAG_SIZE],
+		const u8 *message, size_t len, u8 tag[AUTH256_TAG_SIZE])
+{
+	return __auth256_mac(container_of(auth256_preferred, struct auth256_core, id), r, r_len,
+			     pad, message, len, tag);
+}
+EXPORT_SYMBOL_GPL(auth256_mac);
+
+void auth256_prepare(const struct auth256_core *core, struct auth256_key *key,
+		     enum auth256_variant variant, const u8 raw[AUTH256_KEY_SIZE])
+{
+	u8 *cache = PTR_ALIGN(&key->cache[0], 64);
+	u8 hash_key[AES_KEYSIZE_256];
+
+	if (variant != HASH256) {
+		auth256_prf_setkey(&key->prf, raw);
+		auth256_prf(&key->prf, variant == AUTH256 ? 0 : 2, NULL, 0, hash_key);
+		raw = hash_key;
+	}
+	aes_prepareenckey(&key->aes, raw, AES_KEYSIZE_256);
+	memzero_explicit(hash_key, sizeof(hash_key));
+	key->hash = (struct hash256_key){ core, cache, HASH256_CACHE_SIZE, &key->aes };
+	key->variant = variant;
+
+	core = core_enter(core, auth256_cores);
+	core->key_stream(cache, HASH256_CACHE_SIZE, &key->aes);
+	core_leave(core);
+	wipe_deep_stack();
+}
+
+static void final_prf(const struct auth256_key *key, u8 first, const u8 *in, size_t len, u8 *out)
+{
+	const struct auth256_core *core = core_enter(key->hash.core, auth256_cores);
+
+	core->prf(&key->prf, first, in, len, out);
+	core_leave(core);
+	if (core == auth256_cores)
+		wipe_deep_stack();
+}
+
+int auth256_process(const struct auth256_key *key, struct auth256_stream *stream, const u8 *data,
+		    size_t len, u8 *out)
+{
+	int err = 0;
+
+	if (key->variant == AUTH256WC && len && stream->nonce_len < AUTH256_NONCE_SIZE) {
+		size_t n = min_t(size_t, len, AUTH256_NONCE_SIZE - stream->nonce_len);
+
+		memcpy(&stream->nonce[stream->nonce_len], data, n);
+		stream->nonce_len += n;
+		data += n;
+		len -= n;
+	}
+	hash256_update(&key->hash, &stream->hash, data, len, out);
+	if (!out)
+		return 0;
+
+	if (key->variant == HASH256) {
+		memcpy(out, stream->hash.sum, HASH256_DIGEST_SIZE);
+	} else if (key->variant == AUTH256) {
+		final_prf(key, 1, stream->hash.sum, HASH256_DIGEST_SIZE, out);
+	} else if (stream->nonce_len == AUTH256_NONCE_SIZE) {
+		final_prf(key, 3, stream->nonce, AUTH256_NONCE_SIZE, out);
+		crypto_xor(out, stream->hash.sum, HASH256_DIGEST_SIZE);
+	} else {
+		err = -EINVAL;
+	}
+	memzero_explicit(stream, sizeof(*stream));
+	return err;
+}

@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Hash256 and Auth256, as their cores and the crypto API's side see them. */
+#ifndef _CWC_LIB_AUTH256_H
+#define _CWC_LIB_AUTH256_H
+
+#include <compat/aes.h>
+#include <crypto/auth256.h>
+
+#include "auth256-prf.h"
+#include "core.h"
+#include "hash256.h"
+
+#define AUTH256_NONCE_SIZE 16
+
+enum auth256_variant { HASH256, AUTH256, AUTH256WC, AUTH256_VARIANTS };
+
+/* A stretch of the padded message, and its part of the key r.  It has at least one pair. */
+struct hash256_span {
+	const u8 *m;
+	/* A multiple of HASH256_PAIR_SIZE. */
+	size_t len;
+	/* One more pair that follows @m, or NULL. */
+	const u8 *last;
+	/* Or NULL, for the AES-256 key stream from block number @counter, a multiple of 4. */
+	const u8 *r;
+	const struct aes_enckey *aes;
+	u64 counter;
+};
+
+/*
+ * The hash so far is @sum plus @points.  The SIMD cores add to one and the
+ * portable core to the other, so they can take turns within a message.
+ */
+struct hash256_state {
+	u64 points[8];
+	u8 sum[HASH256_DIGEST_SIZE];
+	u64 len;
+	bool has_points;
+	u8 partial[HASH256_PAIR_SIZE];
+};
+
+struct auth256_core {
+	struct core id;
+	/* Adds the span's hash to the hash so far. */
+	void (*hash)(struct hash256_state *state, const struct hash256_span *span);
+	/* Writes the first @len bytes of the key stream: one or more pairs. */
+	void (*key_stream)(u8 *out, size_t len, const struct aes_enckey *aes);
+	/* As auth256_prf(), where @len is 16 or 32. */
+	void (*prf)(const struct auth256_prf *prf, u8 first, const u8 *in, size_t len, u8 *out);
+};
+
+extern const struct auth256_core auth256_cores[];
+/* auth256_mac()'s. */
+extern const struct core *auth256_preferred;
+
+/* The paper's r: @len bytes in memory, and then the key stream of @aes. */
+struct hash256_key {
+	const struct auth256_core *core;
+	const u8 *r;
+	size_t len;
+	const struct aes_enckey *aes;
+};
+
+struct auth256_key {
+	struct hash256_key hash;
+	enum auth256_variant variant;
+	struct auth256_prf prf;
+	struct aes_enckey aes;
+	/* With room to start on a cache line. */
+	u8 cache[HASH256_CACHE_SIZE + 63];
+};
+
+struct auth256_stream {
+	struct hash256_state hash;
+	u8 nonce[AUTH256_NONCE_SIZE];
+	unsigned int nonce_len;
+};
+
+/* auth256_mac() on a core of the caller's choice. */
+int __auth256_mac(const struct auth256_core *core, const u8 *r, size_t r_len, const u8 *pad,
+		  const u8 *message, size_t len, u8 *tag);
+void auth256_prepare(const struct auth256_core *core, struct auth256_key *key,
+		     enum auth256_variant variant, const u8 raw[AUTH256_KEY_SIZE]);
+/* @stream starts as zeros.  With an @out, this finishes the message and wipes @stream. */
+int auth256_process(const struct auth256_key *key, struct auth256_stream *stream, const u8 *data,
+		    size_t len, u8 *out);
+
+#endif /* _CWC_LIB_AUTH256_H */

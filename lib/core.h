@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A core is an algorithm's arithmetic for one kind of CPU.
+ *
+ * Each algorithm has a table of them.  A row begins with a struct core named id,
+ * and goes on with the steps that the core offers.  The table is in arch/ARCH/NAME.h.
+ * Its first row is portable, and one with no name ends it.  All of an algorithm's
+ * cores keep the same state, so the portable one can take over at any step.
+ */
+#ifndef _CWC_LIB_CORE_H
+#define _CWC_LIB_CORE_H
+
+#include <linux/kernel.h>
+#include <linux/string.h>
+
+struct core {
+	const char *name;	/* which ends its drivers' names */
+	int priority;
+	u32 needs;		/* CPU features; with any, the steps also need the FPU */
+};
+
+#ifdef CONFIG_X86_64
+#include "../arch/x86/cpu.h"
+#else
+#define core_cpu_features()	0
+#define core_slow_features()	0
+#define core_simd_begin()	false
+#define core_simd_end()		((void)0)
+#endif
+
+#define for_each_core(core, table) for (core = (table); core->id.name; core++)
+
+static inline bool core_usable(const struct core *core)
+{
+	return !(core->needs & ~core_cpu_features());
+}
+
+/* As with the kernel's AES-GCM, a core that slows this CPU is only for those who name it. */
+static inline int core_priority(const struct core *core)
+{
+	return core->needs & core_slow_features() ? 1 : core->priority;
+}
+
+/*
+ * core_enter() begins a section, and returns the core that is to run in it: @core, or
+ * the portable one if the FPU is unusable.  Give that to core_leave().  Preemption
+ * may be off in between, so a section should last a few microseconds at most.
+ */
+#define core_enter(core, table) (!(core)->id.needs || likely(core_simd_begin()) ? (core) : (table))
+#define core_leave(core) ((core)->id.needs ? core_simd_end() : (void)0)
+
+/*
+ * The compiler spills secrets where C cannot name them.  So portable arithmetic is out of
+ * line, and its caller then overwrites the stack that it used: a short message's with a
+ * function of just that size, whose stores hide behind the arithmetic's last steps.
+ * selftests/test_side_effects.py shows whether the sizes are enough.
+ */
+#define DEFINE_WIPE_STACK(bytes)			\
+static noinline void wipe_stack(void)			\
+{							\
+	unsigned long stack[(bytes) / sizeof(long)];	\
+							\
+	wipe_words(stack, ARRAY_SIZE(stack));		\
+}
+
+/* memzero_explicit() would be a string instruction, which is slow to start. */
+static __always_inline void wipe_words(unsigned long *words, unsigned int count)
+{
+#pragma GCC unroll 128
+	for (unsigned int i = 0; i < count; i++)
+		WRITE_ONCE(words[i], 0);
+}
+
+static noinline __maybe_unused void wipe_deep_stack(void)
+{
+	unsigned long stack[896 / sizeof(long)];
+
+	memzero_explicit(stack, sizeof(stack));
+}
+
+#endif /* _CWC_LIB_CORE_H */

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The functions of <crypto/cwc.h>: the mode, behind checks of its callers' lengths. */
+#include <linux/export.h>
+
+#include "cwc.h"
+
+int cwc_prepare(struct cwc_key *key, const u8 *raw, size_t len)
+{
+	return cwc_prepare_aes(key, container_of(cwc_preferred, struct cwc_core, id), raw, len);
+}
+EXPORT_SYMBOL_GPL(cwc_prepare);
+
+static bool tag_len_ok(size_t len)
+{
+	return len >= CWC_MIN_TAG_SIZE && len <= CWC_TAG_SIZE;
+}
+
+static bool len_ok(u64 done, u64 len)
+{
+	return len <= CWC_MAX_LEN - done;
+}
+
+static __always_inline int whole(const struct cwc_key *key, bool seal, const u8 *nonce,
+				 const u8 *ad, size_t ad_len, const u8 *in, size_t len, u8 *out,
+				 u8 *tag, size_t tag_len)
+{
+	const struct cwc_message msg = {
+		cwc_counter(nonce, nonce + 3), ad, in, out, tag, ad_len, len, tag_len,
+	};
+
+	if (!tag_len_ok(tag_len) || !len_ok(0, ad_len) || !len_ok(0, len))
+		return -EINVAL;
+	return cwc_crypt(key->core, key, NULL, seal, &msg);
+}
+
+int cwc_seal(const struct cwc_key *key, const u8 nonce[CWC_NONCE_SIZE], const u8 *ad, size_t ad_len,
+	     const u8 *in, size_t len, u8 *out, u8 *tag, size_t tag_len)
+{
+	return whole(key, true, nonce, ad, ad_len, in, len, out, tag, tag_len);
+}
+EXPORT_SYMBOL_GPL(cwc_seal);
+
+int cwc_open(const struct cwc_key *key, const u8 nonce[CWC_NONCE_SIZE], const u8 *ad, size_t ad_len,
+	     const u8 *in, size_t len, u8 *out, const u8 *tag, size_t tag_len)
+{
+	return whole(key, false, nonce, ad, ad_len, in, len, out, (u8 *)tag, tag_len);
+}
+EXPORT_SYMBOL_GPL(cwc_open);
+
+void cwc_stream_init(struct cwc_stream *stream, const struct cwc_key *key,
+		     const u8 nonce[CWC_NONCE_SIZE])
+{
+	cwc_begin(stream, key, &(struct cwc_message){ cwc_counter(nonce, nonce + 3) });
+}
+EXPORT_SYMBOL_GPL(cwc_stream_init);
+
+int cwc_stream_ad(struct cwc_stream *stream, const u8 *ad, size_t len)
+{
+	if (stream->len || !len_ok(stream->ad_len, len))
+		return -EINVAL;
+	cwc_pass(stream, CWC_HASH_AD, ad, len, (u8 *)ad);
+	wipe_deep_stack();
+	return 0;
+}
+EXPORT_SYMBOL_GPL(cwc_stream_ad);
+
+static int text(struct cwc_stream *stream, enum cwc_pass pass, const u8 *in, size_t len, u8 *out)
+{
+	if (!len_ok(stream->len, len))
+		return -EINVAL;
+	cwc_pass(stream, pass, in, len, out);
+	wipe_deep_stack();
+	return 0;
+}
+
+int cwc_stream_seal(struct cwc_stream *stream, const u8 *in, size_t len, u8 *out)
+{
+	return text(stream, CWC_SEAL, in, len, out);
+}
+EXPORT_SYMBOL_GPL(cwc_stream_seal);
+
+int cwc_stream_open(struct cwc_stream *stream, const u8 *in, size_t len, u8 *out)
+{
+	return text(stream, CWC_OPEN, in, len, out);
+}
+EXPORT_SYMBOL_GPL(cwc_stream_open);
+
+int cwc_stream_tag(struct cwc_stream *stream, u8 *tag, size_t tag_len)
+{
+	return tag_len_ok(tag_len) ? cwc_end(stream, true, tag, tag_len) : -EINVAL;
+}
+EXPORT_SYMBOL_GPL(cwc_stream_tag);
+
+int cwc_stream_verify(struct cwc_stream *stream, const u8 *tag, size_t tag_len)
+{
+	return tag_len_ok(tag_len) ? cwc_end(stream, false, (u8 *)tag, tag_len) : -EINVAL;
+}
+EXPORT_SYMBOL_GPL(cwc_stream_verify);
