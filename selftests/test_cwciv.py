@@ -60,7 +60,6 @@ def every_shape(name):
     ]
 
 
-@pytest.mark.kernels("uml", "debug", soak=True)
 def test_agrees_with_the_model_in_and_out_of_place(guest):
     guest.run("modprobe cwc")
     for driver in (*drivers.supported_drivers(guest), drivers.generic_driver(guest)):
