@@ -248,6 +248,7 @@ def test_what_a_stock_kernel_has_as_modules(fresh_guest):
     expect(guest, "xfrm af_alg")
 
 
+@pytest.mark.thorough
 @pytest.mark.kernels("6.12", "6.1")  # Debian builds 7.3 without a FIPS mode
 def test_fips_mode(kernel):
     with Guest(kernel, arguments=["fips=1"]) as guest:

@@ -58,6 +58,7 @@ def read(sh, volume="volume", check=True):
     return sh(f"dd if=/dev/mapper/{volume} bs={SECTOR} count=1 iflag=direct", check=check).stdout
 
 
+@pytest.mark.thorough
 def test_a_volume_with_a_short_tag_opens_and_is_reported(machine, sh):
     make_volume(sh, luks("aes-cwc-random"))
     assert "cwc: a tag of 5 bytes lets one forgery in 2^40 pass" in machine.log
@@ -99,6 +100,7 @@ def test_other_volumes_are_not_reported(machine, sh, way):
     expect(machine, "")
 
 
+@pytest.mark.thorough
 def test_integritysetup_with_auth256(machine, sh):
     (script,) = MANUAL["Integrity with Auth256"]
     script = script.replace("DEVICE", "disk")
