@@ -91,7 +91,9 @@ def try_twice(guest, cases):
     return unfinished
 
 
-@pytest.mark.parametrize("module", CASES)
+@pytest.mark.parametrize(
+    "module", [pytest.param(name, marks=() if name == "cwc" else THOROUGH) for name in CASES]
+)
 def test_allocation_failures_in_setkey_and_requests(guest, module):
     guest.run(f"modprobe {module}")
     cases = list(CASES[module](guest))

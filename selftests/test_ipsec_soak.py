@@ -143,6 +143,7 @@ def test_bad_packets_amid_tcp(net, count):
     assert west.pings_received() == 1
 
 
+@pytest.mark.thorough
 @pytest.mark.kernels("debug")
 def test_pcrypt(net):
     """pcrypt calls the driver from a worker on each CPU, with one key."""
