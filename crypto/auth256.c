@@ -76,23 +76,8 @@ static const struct driver models[] __initconst = {
 	AUTH256_MODEL("auth256wc", AUTH256WC),
 };
 
-static LIST_HEAD(drivers);
-
-static int __init auth256_module_init(void)
-{
-	static const struct algorithm alg __initconst =
-		ALGORITHM(auth256, models, &auth256_preferred);
-
-	return add_drivers(&alg, &drivers);
-}
-
-static void __exit auth256_module_exit(void)
-{
-	remove_drivers(&drivers);
-}
-
-module_init(auth256_module_init);
-module_exit(auth256_module_exit);
+static struct algorithm auth256_algorithm __refdata = ALGORITHM(auth256, &auth256_preferred);
+module_driver(auth256_algorithm, add_drivers, remove_drivers);
 
 MODULE_DESCRIPTION("Hash256 universal hash and Auth256 message authentication codes");
 MODULE_LICENSE("GPL");

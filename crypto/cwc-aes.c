@@ -26,7 +26,6 @@ struct cwc_gather_buffer {
 } ____cacheline_aligned;
 
 static struct cwc_gather_buffer __percpu *gather_buffers __ro_after_init;
-static LIST_HEAD(drivers);
 
 static const struct cwc_core *tfm_core(struct crypto_aead *tfm)
 {
@@ -199,13 +198,14 @@ static const struct driver models[] __initconst = {
 	CWC_AES_MODEL(cwcesp, "cwcesp(cwc(aes))", "cwcesp-cwc-aes-", CWC_ESP_IV_SIZE),
 };
 
+static struct algorithm cwc_algorithm __refdata = ALGORITHM(cwc, &cwc_preferred);
+
 int __init cwc_add_drivers(void)
 {
-	static const struct algorithm alg __initconst = ALGORITHM(cwc, models, &cwc_preferred);
 	int err;
 
 	gather_buffers = alloc_percpu(struct cwc_gather_buffer);
-	err = gather_buffers ? add_drivers(&alg, &drivers) : -ENOMEM;
+	err = gather_buffers ? add_drivers(&cwc_algorithm) : -ENOMEM;
 	if (err)
 		free_percpu(gather_buffers);
 	return err;
@@ -213,7 +213,7 @@ int __init cwc_add_drivers(void)
 
 void __exit cwc_remove_drivers(void)
 {
-	remove_drivers(&drivers);
+	remove_drivers(&cwc_algorithm);
 	free_percpu(gather_buffers);
 }
 

@@ -15,6 +15,7 @@
 #include <crypto/algapi.h>
 #include <crypto/hash.h>
 #include <crypto/skcipher.h>
+#include <linux/device.h>
 #include <linux/module.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
@@ -42,6 +43,7 @@ struct driver {
 #define driver_of(alg, type) container_of(alg, struct driver, type)
 #define core_of(driver, type) container_of((driver)->core, struct type, id)
 
+/* It is __refdata: the test and the models are gone after the load. */
 struct algorithm {
 	const struct core *cores;	/* the table's first row */
 	size_t row_size;
@@ -49,11 +51,13 @@ struct algorithm {
 	const struct driver *models;
 	unsigned int model_count;
 	const struct core **preferred;	/* receives the best core that passed, or is NULL */
+	struct list_head drivers;	/* the best first */
 };
 
-#define ALGORITHM(name, _models, _preferred) {						\
-	&name##_cores[0].id, sizeof(name##_cores[0]), name##_selftest,			\
-	_models, ARRAY_SIZE(_models), _preferred,					\
+/* Of NAME_cores[], NAME_selftest() and the file's models[]. */
+#define ALGORITHM(name, preferred) {						\
+	&name##_cores[0].id, sizeof(name##_cores[0]), name##_selftest,		\
+	models, ARRAY_SIZE(models), preferred,					\
 }
 
 static inline void name_driver(struct driver *driver, struct crypto_alg *base)
@@ -68,11 +72,11 @@ static inline void name_driver(struct driver *driver, struct crypto_alg *base)
 #define register_driver(driver, type, base) \
 	(name_driver(driver, &(driver)->type.base), crypto_register_##type(&(driver)->type))
 
-static inline void remove_drivers(struct list_head *drivers)
+static inline void remove_drivers(struct algorithm *alg)
 {
 	struct driver *driver, *next;
 
-	list_for_each_entry_safe(driver, next, drivers, list) {
+	list_for_each_entry_safe(driver, next, &alg->drivers, list) {
 		if (driver->base)
 			crypto_unregister_alg(driver->base);
 		list_del(&driver->list);
@@ -81,12 +85,11 @@ static inline void remove_drivers(struct list_head *drivers)
 }
 
 /* Lists a core's drivers, behind those of the better cores. */
-static inline int __init list_core(const struct algorithm *alg, const struct core *core,
-				   struct list_head *drivers)
+static inline int __init list_core(struct algorithm *alg, const struct core *core)
 {
 	struct driver *worse, *driver;
 
-	list_for_each_entry(worse, drivers, list)
+	list_for_each_entry(worse, &alg->drivers, list)
 		if (core_priority(worse->core) < core_priority(core))
 			break;
 	for (unsigned int i = 0; i < alg->model_count; i++) {
@@ -99,7 +102,7 @@ static inline int __init list_core(const struct algorithm *alg, const struct cor
 	return 0;
 }
 
-static inline int __init test_cores(const struct algorithm *alg, struct list_head *drivers)
+static inline int __init test_cores(struct algorithm *alg)
 {
 	void *scratch = kvzalloc(SELFTEST_SCRATCH_SIZE, GFP_KERNEL);
 	const struct core *core = alg->cores;
@@ -110,7 +113,7 @@ static inline int __init test_cores(const struct algorithm *alg, struct list_hea
 			continue;
 		vector = alg->selftest(core, scratch);
 		if (vector == SELFTEST_PASSED) {
-			err = list_core(alg, core, drivers);
+			err = list_core(alg, core);
 			continue;
 		}
 		pr_err("%s%s failed its self-test and is not registered: vector %d\n",
@@ -124,20 +127,22 @@ static inline int __init test_cores(const struct algorithm *alg, struct list_hea
 }
 
 /* On failure, nothing has been registered. */
-static inline int __init add_drivers(const struct algorithm *alg, struct list_head *drivers)
+static inline int __init add_drivers(struct algorithm *alg)
 {
-	int err = refuse_fips_mode() ?: test_cores(alg, drivers);
 	struct driver *driver;
 	bool public = false;
+	int err;
 
+	INIT_LIST_HEAD(&alg->drivers);
+	err = refuse_fips_mode() ?: test_cores(alg);
 	/* Some kernels warn if a task that is being killed registers an algorithm. */
 	if (!err && fatal_signal_pending(current))
 		err = -EINTR;
 	if (!err && alg->preferred)
-		*alg->preferred = list_first_entry(drivers, struct driver, list)->core;
+		*alg->preferred = list_first_entry(&alg->drivers, struct driver, list)->core;
 
 	/* The best comes first, for whoever asks meanwhile. */
-	list_for_each_entry(driver, drivers, list) {
+	list_for_each_entry(driver, &alg->drivers, list) {
 		if (err && !public)
 			break;
 		err = driver->add(driver);
@@ -150,7 +155,7 @@ static inline int __init add_drivers(const struct algorithm *alg, struct list_he
 	}
 	if (!err || public)
 		return 0;
-	remove_drivers(drivers);
+	remove_drivers(alg);
 	return err;
 }
 

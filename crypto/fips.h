@@ -15,7 +15,7 @@ static inline int refuse_fips_mode(void)
 	if (!fips_enabled)
 		return 0;
 	pr_err("not loading: the kernel is in FIPS mode (fips=1)\n");
-	return -EOPNOTSUPP;
+	return -ENODEV;
 }
 
 #endif /* _CWC_CRYPTO_FIPS_H */

@@ -55,23 +55,8 @@ static const struct driver models[] __initconst = { {
 	},
 } };
 
-static LIST_HEAD(drivers);
-
-static int __init hash127_module_init(void)
-{
-	static const struct algorithm alg __initconst =
-		ALGORITHM(hash127, models, &hash127_preferred);
-
-	return add_drivers(&alg, &drivers);
-}
-
-static void __exit hash127_module_exit(void)
-{
-	remove_drivers(&drivers);
-}
-
-module_init(hash127_module_init);
-module_exit(hash127_module_exit);
+static struct algorithm hash127_algorithm __refdata = ALGORITHM(hash127, &hash127_preferred);
+module_driver(hash127_algorithm, add_drivers, remove_drivers);
 
 MODULE_DESCRIPTION("hash127 one-time authenticator");
 MODULE_LICENSE("GPL");

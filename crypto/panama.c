@@ -242,22 +242,8 @@ static const struct driver models[] __initconst = { {
 	},
 } };
 
-static LIST_HEAD(drivers);
-
-static int __init panama_module_init(void)
-{
-	static const struct algorithm alg __initconst = ALGORITHM(panama, models, NULL);
-
-	return add_drivers(&alg, &drivers);
-}
-
-static void __exit panama_module_exit(void)
-{
-	remove_drivers(&drivers);
-}
-
-module_init(panama_module_init);
-module_exit(panama_module_exit);
+static struct algorithm panama_algorithm __refdata = ALGORITHM(panama, NULL);
+module_driver(panama_algorithm, add_drivers, remove_drivers);
 
 MODULE_DESCRIPTION("PANAMA stream cipher and hash");
 MODULE_LICENSE("GPL");

@@ -127,8 +127,9 @@ static void __init redirect_stop(struct ftrace_ops *ops)
 	ftrace_free_filter(ops);
 }
 
-static int __init redirect_lookups(typeof(xfrm_aead_get_byname) *aead_get_byname,
-				   typeof(xfrm_aalg_get_byname) *aalg_get_byname)
+static int __init
+redirect_lookups(struct xfrm_algo_desc *(*aead_get_byname)(const char *name, int icv, int probe),
+		 struct xfrm_algo_desc *(*aalg_get_byname)(const char *name, int probe))
 {
 	int err;
 

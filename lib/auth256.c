@@ -52,7 +52,21 @@ static void hash_generic(struct hash256_state *state, const struct hash256_span 
 	wipe_deep_stack();
 }
 
-#define PORTABLE_CORE { { "generic", 100 }, hash_generic, key_stream_generic, auth256_prf }
+static void prf_begin(struct blake2s_ctx *prf, const u8 *key, u8 first)
+{
+	blake2s_init_key(prf, AUTH256_TAG_SIZE, key, AUTH256_KEY_SIZE);
+	blake2s_update(prf, &first, 1);
+}
+
+static void prf_generic(const struct blake2s_ctx *prf, u8 first, const u8 *in, size_t len, u8 *out)
+{
+	struct blake2s_ctx ctx = *prf;
+
+	blake2s_update(&ctx, in, len);
+	blake2s_final(&ctx, out);
+}
+
+#define PORTABLE_CORE { { "generic", 100 }, hash_generic, key_stream_generic, prf_generic }
 
 #ifdef CONFIG_X86_64
 #include "../arch/x86/auth256.h"
@@ -153,8 +167,9 @@ void auth256_prepare(const struct auth256_core *core, struct auth256_key *key,
 	u8 hash_key[AES_KEYSIZE_256];
 
 	if (variant != HASH256) {
-		auth256_prf_setkey(&key->prf, raw);
-		auth256_prf(&key->prf, variant == AUTH256 ? 0 : 2, NULL, 0, hash_key);
+		prf_begin(&key->prf, raw, variant == AUTH256 ? 0 : 2);
+		blake2s_final(&key->prf, hash_key);
+		prf_begin(&key->prf, raw, variant == AUTH256 ? 1 : 3);
 		raw = hash_key;
 	}
 	aes_prepareenckey(&key->aes, raw, AES_KEYSIZE_256);

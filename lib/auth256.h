@@ -4,13 +4,14 @@
 #define _CWC_LIB_AUTH256_H
 
 #include <compat/aes.h>
+#include <compat/blake2s.h>
 #include <crypto/auth256.h>
 
-#include "auth256-prf.h"
 #include "core.h"
 #include "hash256.h"
 
-#define AUTH256_NONCE_SIZE 16
+#define AUTH256_KEY_SIZE	32
+#define AUTH256_NONCE_SIZE	16
 
 enum auth256_variant { HASH256, AUTH256, AUTH256WC, AUTH256_VARIANTS };
 
@@ -45,8 +46,8 @@ struct auth256_core {
 	void (*hash)(struct hash256_state *state, const struct hash256_span *span);
 	/* Writes the first @len bytes of the key stream: one or more pairs. */
 	void (*key_stream)(u8 *out, size_t len, const struct aes_enckey *aes);
-	/* As auth256_prf(), where @len is 16 or 32. */
-	void (*prf)(const struct auth256_prf *prf, u8 first, const u8 *in, size_t len, u8 *out);
+	/* Finishes F over 16 or 32 bytes.  @prf has taken the key, and then the byte @first. */
+	void (*prf)(const struct blake2s_ctx *prf, u8 first, const u8 *in, size_t len, u8 *out);
 };
 
 extern const struct auth256_core auth256_cores[];
@@ -64,7 +65,7 @@ struct hash256_key {
 struct auth256_key {
 	struct hash256_key hash;
 	enum auth256_variant variant;
-	struct auth256_prf prf;
+	struct blake2s_ctx prf;
 	struct aes_enckey aes;
 	/* With room to start on a cache line. */
 	u8 cache[HASH256_CACHE_SIZE + 63];

@@ -2,7 +2,7 @@
 //
 // Auth256's pseudorandom function: BLAKE2s-256 (RFC 7693) under a 32-byte key,
 // of one byte and 16 or 32 more.  The key's block is already compressed, into a
-// struct auth256_prf, so one compression remains.  This takes under half the
+// struct blake2s_ctx, so one compression remains.  This takes under half the
 // instructions of the portable code.
 //
 // The RFC's sixteen words v[] are a 4x4 matrix, with a row in each of A, B, C
@@ -12,7 +12,7 @@
 // than zero.  Each fills a register of its own, %xmm7 to %xmm15, so blends are
 // enough to gather a step's words, and the zeros cost nothing.
 
-#include <linux/linkage.h>
+#include <linux/cfi_types.h>
 
 #include "offsets.h"
 
@@ -92,7 +92,7 @@
 .endr
 .endm
 
-// void auth256_prf_avx2(const struct auth256_prf *prf, u8 first, const u8 *in,
+// void auth256_prf_avx2(const struct blake2s_ctx *prf, u8 first, const u8 *in,
 //			 size_t len, u8 out[32]);
 //
 // Sets out to the keyed BLAKE2s-256 of the byte first and then the len bytes at
@@ -101,7 +101,7 @@
 //
 // Needs AVX2.  Uses no stack, and branches only on len.  Clobbers %xmm0 to
 // %xmm4, and %xmm7 to %xmm15.
-SYM_FUNC_START(auth256_prf_avx2)
+SYM_TYPED_FUNC_START(auth256_prf_avx2)
 	// The block is first || in, padded with zeros.  So its words are
 	// T || A || B from the last byte of T on.
 	vmovd		%esi, T

@@ -8,20 +8,15 @@
 #include "../../lib/auth256.h"
 #include "offsets.h"
 
-ASSERT_OFFSET(auth256_prf, h, PRF_H);
+ASSERT_OFFSET(blake2s_ctx, h, PRF_H);
 
 asmlinkage void hash256_key_stream_aesni(u8 *out, size_t len, const u32 round_keys[60]);
-asmlinkage void auth256_prf_avx2(const struct auth256_prf *prf, u8 first, const u8 *in, size_t len,
-				 u8 out[AUTH256_PRF_SIZE]);
+asmlinkage void auth256_prf_avx2(const struct blake2s_ctx *prf, u8 first, const u8 *in, size_t len,
+				 u8 *out);
 
 static void key_stream_aesni(u8 *out, size_t len, const struct aes_enckey *aes)
 {
 	hash256_key_stream_aesni(out, len, aes->k.rndkeys);
-}
-
-static void prf_avx2(const struct auth256_prf *prf, u8 first, const u8 *in, size_t len, u8 *out)
-{
-	auth256_prf_avx2(prf, first, in, len, out);
 }
 
 #define DEFINE_HASH(isa)								\
@@ -46,10 +41,10 @@ DEFINE_HASH(gfni_avx512)
 
 const struct auth256_core auth256_cores[] = {
 	PORTABLE_CORE,
-	{ { "pclmul-avx2", 300, NARROW }, hash_pclmul_avx2, key_stream_aesni, prf_avx2 },
-	{ { "vpclmul-avx2", 400, WIDE }, hash_vpclmul_avx2, key_stream_aesni, prf_avx2 },
+	{ { "pclmul-avx2", 300, NARROW }, hash_pclmul_avx2, key_stream_aesni, auth256_prf_avx2 },
+	{ { "vpclmul-avx2", 400, WIDE }, hash_vpclmul_avx2, key_stream_aesni, auth256_prf_avx2 },
 	{ { "gfni-avx512", 500, WIDE | NEEDS_AVX512 | NEEDS_VBMI | NEEDS_GFNI },
-	  hash_gfni_avx512, key_stream_aesni, prf_avx2 },
+	  hash_gfni_avx512, key_stream_aesni, auth256_prf_avx2 },
 	{}
 };
 

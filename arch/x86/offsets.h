@@ -53,7 +53,7 @@
 #define HASH127_VECTORS		64
 #define HASH127_VECTOR_SIZE	192
 
-/* struct auth256_prf */
+/* struct blake2s_ctx */
 #define PRF_H			0
 
 /* struct panama_state */

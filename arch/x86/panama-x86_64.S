@@ -32,7 +32,7 @@
 // lowest word first, a bar between their 16-byte halves, and a dash for a word
 // that does not matter.
 
-#include <linux/linkage.h>
+#include <linux/cfi_types.h>
 
 #include "offsets.h"
 
@@ -435,18 +435,18 @@
 //
 // *_avx2 need AVX2, and *_avx512 also AVX-512 F and VL.  They use no stack, and
 // leave vector registers 0 to 15 zero.
-SYM_FUNC_START(panama_push_avx2)
+SYM_TYPED_FUNC_START(panama_push_avx2)
 	_push	avx2
 SYM_FUNC_END(panama_push_avx2)
 
-SYM_FUNC_START(panama_pull_avx2)
+SYM_TYPED_FUNC_START(panama_pull_avx2)
 	_pull	avx2
 SYM_FUNC_END(panama_pull_avx2)
 
-SYM_FUNC_START(panama_push_avx512)
+SYM_TYPED_FUNC_START(panama_push_avx512)
 	_push	avx512
 SYM_FUNC_END(panama_push_avx512)
 
-SYM_FUNC_START(panama_pull_avx512)
+SYM_TYPED_FUNC_START(panama_pull_avx512)
 	_pull	avx512
 SYM_FUNC_END(panama_pull_avx512)

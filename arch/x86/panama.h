@@ -12,26 +12,16 @@ ASSERT_OFFSET(panama_state, b, PANAMA_B);
 ASSERT_OFFSET(panama_state, a, PANAMA_A);
 ASSERT_OFFSET(panama_state, tap, PANAMA_TAP);
 
-#define DEFINE_STEPS(isa)								\
-asmlinkage void panama_push_##isa(struct panama_state *state, const u8 *src, size_t blocks); \
-asmlinkage void panama_pull_##isa(struct panama_state *state, u8 *dst, const u8 *src,	\
-				  size_t blocks);					\
-static void push_##isa(struct panama_state *state, const u8 *src, size_t blocks)	\
-{											\
-	panama_push_##isa(state, src, blocks);						\
-}											\
-static void pull_##isa(struct panama_state *state, u8 *dst, const u8 *src, size_t blocks) \
-{											\
-	panama_pull_##isa(state, dst, src, blocks);					\
-}
-
-DEFINE_STEPS(avx2)
-DEFINE_STEPS(avx512)
+asmlinkage void panama_push_avx2(struct panama_state *state, const u8 *src, size_t blocks);
+asmlinkage void panama_push_avx512(struct panama_state *state, const u8 *src, size_t blocks);
+asmlinkage void panama_pull_avx2(struct panama_state *state, u8 *dst, const u8 *src, size_t blocks);
+asmlinkage void panama_pull_avx512(struct panama_state *state, u8 *dst, const u8 *src,
+				   size_t blocks);
 
 const struct panama_core panama_cores[] = {
 	PORTABLE_CORE,
-	{ { "avx2", 300, NEEDS_AVX2 }, push_avx2, pull_avx2 },
-	{ { "avx512", 400, NEEDS_AVX512 }, push_avx512, pull_avx512 },
+	{ { "avx2", 300, NEEDS_AVX2 }, panama_push_avx2, panama_pull_avx2 },
+	{ { "avx512", 400, NEEDS_AVX512 }, panama_push_avx512, panama_pull_avx512 },
 	{}
 };
 

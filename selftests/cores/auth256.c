@@ -109,13 +109,15 @@ static void check_sparse_products(void)
 
 static void check_prf(size_t len)
 {
-	u8 *in = guarded(0, len), *out = guarded(1, AUTH256_PRF_SIZE), first = random_below(256);
-	u8 expected[AUTH256_PRF_SIZE];
-	struct auth256_prf prf;
+	u8 *in = guarded(0, len), *out = guarded(1, DIGEST), first = random_below(256);
+	u8 expected[DIGEST];
+	struct blake2s_ctx prf;
 
-	random_bytes(&prf, sizeof(prf));
+	random_bytes(expected, AUTH256_KEY_SIZE);
 	random_bytes(in, len);
-	auth256_prf(&prf, first, in, len, expected);
+	blake2s_init_key(&prf, DIGEST, expected, AUTH256_KEY_SIZE);
+	blake2s_update(&prf, &first, 1);
+	auth256_cores->prf(&prf, first, in, len, expected);
 	core->prf(&prf, first, in, len, out);
 	CHECK(!memcmp(out, expected, sizeof(expected)));
 }
@@ -138,14 +140,15 @@ static void properties(void)
 static void use_secret(const u8 *secret)
 {
 	const u8 *last = secret + 3 * PAIR, *key = secret + 4 * PAIR;
-	struct auth256_prf prf;
+	struct blake2s_ctx prf;
 	struct aes_enckey aes;
 	u8 sum[DIGEST] = {};
 
 	hash(core, sum, secret, 3 * PAIR, last, key);
 	aes_prepareenckey(&aes, key, AES_KEYSIZE_256);
 	hash_span(core, sum, &(struct hash256_span){ secret, 3 * PAIR, last, NULL, &aes });
-	auth256_prf_setkey(&prf, key);
+	blake2s_init_key(&prf, DIGEST, key, AUTH256_KEY_SIZE);
+	blake2s_update(&prf, (const u8 *)"\1", 1);
 	core->prf(&prf, 1, sum, DIGEST, sum);
 }
 

@@ -12,7 +12,7 @@ CPPFLAGS += -iquote . -iquote $(O) -Iinclude -Itools/userspace/include -MMD -MP
 # As in the kernel, whose C gets no vector registers.
 CFLAGS = -O2 -g -Wall -Werror -fno-strict-aliasing -fno-tree-vectorize $(EXTRA_CFLAGS)
 
-cores := $(wildcard lib/*.c) tools/userspace/aes.c
+cores := $(wildcard lib/*.c tools/userspace/*.c)
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
 CPPFLAGS += -DCONFIG_X86_64
 cores += $(filter-out %-asm.S,$(wildcard arch/x86/*.[cS]))
