@@ -14,6 +14,11 @@
 #error "linux-cwc needs Linux 6.1 or later"
 #endif
 
+/* It spares a variable CONFIG_INIT_STACK_ALL_ZERO, and came in 6.10. */
+#ifndef __uninitialized
+#define __uninitialized
+#endif
+
 /* Namespaces are quoted from 6.13 on. */
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
 #define MODULE_IMPORT_CRYPTO_INTERNAL() MODULE_IMPORT_NS(CRYPTO_INTERNAL)

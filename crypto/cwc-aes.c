@@ -86,7 +86,7 @@ static __always_inline int cwc_flat(struct aead_request *req, struct cwc_message
 	msg->in = src + req->assoclen;
 	msg->out = dst + req->assoclen;
 	msg->tag = (seal ? dst : src) + req->assoclen + msg->len;
-	return cwc_crypt(tfm_core(tfm), ctx->key, tfm_excerpt(ctx), seal, msg);
+	return cwc_crypt(seal, tfm_core(tfm), ctx->key, tfm_excerpt(ctx), msg);
 }
 
 /* Returns -EAGAIN, having done nothing, if this CPU's buffer is taken. */
@@ -121,11 +121,11 @@ static noinline int cwc_gather(struct aead_request *req, struct cwc_message *msg
 static __always_inline int cwc_aes_crypt(struct aead_request *req, bool seal, bool esp)
 {
 	struct cwc_aes_tfm_ctx *ctx = crypto_aead_ctx(crypto_aead_reqtfm(req));
-	struct cwc_message msg;
+	struct cwc_message msg __uninitialized;
 	u32 end;
 	int err;
 
-	err = cwc_parse(&msg, req, seal, esp ? &ctx->salt[0] : NULL);
+	err = cwc_parse(&msg, req, seal, esp, ctx->salt);
 	if (err)
 		return err;
 	end = req->assoclen + msg.len;

@@ -47,7 +47,7 @@ int cwc_walk(const struct cwc_key *key, struct aead_request *req, const struct c
 {
 	struct scatterlist *ciphertext = seal ? req->dst : req->src;
 	u32 offset = req->assoclen, end = offset + msg->len;
-	struct cwc_stream stream;
+	struct cwc_stream stream __uninitialized;
 	u8 tag[CWC_TAG_SIZE];
 	int err;
 

@@ -34,21 +34,21 @@ static inline int cwc_take_salt(u8 salt[CWC_ESP_SALT_SIZE], const u8 *key, unsig
 
 /*
  * Fills in all of @msg but its pointers.  The text is at req->assoclen in both lists, and
- * the tag follows the ciphertext.  @salt is NULL except in ESP.
+ * the tag follows the ciphertext.  Only ESP has a @salt.
  */
 static __always_inline int cwc_parse(struct cwc_message *msg, struct aead_request *req, bool seal,
-				     const u8 *salt)
+				     bool esp, const u8 *salt)
 {
 	u32 tag_len = crypto_aead_authsize(crypto_aead_reqtfm(req));
 	/* The API has refused a ciphertext that is shorter than its tag. */
 	u32 len = req->cryptlen - (seal ? 0 : tag_len);
-	u32 ad_len = req->assoclen - (salt ? CWC_ESP_IV_SIZE : 0);
+	u32 ad_len = req->assoclen - (esp ? CWC_ESP_IV_SIZE : 0);
 
 	if (unlikely((u64)req->assoclen + len + tag_len > U32_MAX ||
-		     (salt && !cwc_is_esp_header(ad_len))))
+		     (esp && !cwc_is_esp_header(ad_len))))
 		return -EINVAL;
-	msg->counter = salt ? cwc_counter(salt, req->iv) :
-			      cwc_counter(req->iv, req->iv + CWC_ESP_SALT_SIZE);
+	msg->counter = esp ? cwc_counter(salt, req->iv) :
+			     cwc_counter(req->iv, req->iv + CWC_ESP_SALT_SIZE);
 	msg->ad_len = ad_len;
 	msg->len = len;
 	msg->tag_len = tag_len;

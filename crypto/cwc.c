@@ -43,10 +43,7 @@ static void cwc_encrypt_block(const struct cwc_key *key, u8 block[CWC_BLOCK_SIZE
 	crypto_cipher_encrypt_one(*(struct crypto_cipher * const *)key->cipher, block, block);
 }
 
-static const struct cwc_core cwc_template_core = {
-	.hash = cwc_hash_portable,
-	.encrypt = cwc_encrypt_block,
-};
+static const struct cwc_core cwc_template_core = { .encrypt = cwc_encrypt_block };
 
 static int cwc_setkey(struct crypto_aead *tfm, const u8 *key, unsigned int keylen)
 {
@@ -117,7 +114,8 @@ static int cwc_encrypt(struct aead_request *req)
 	struct cwc_request_ctx *rctx = aead_request_ctx(req);
 
 	rctx->encrypt = true;
-	return cwc_parse(&rctx->msg, req, true, NULL) ?: cwc_ctr(req) ?: cwc_authenticate(req);
+	return cwc_parse(&rctx->msg, req, true, false, NULL) ?: cwc_ctr(req) ?:
+	       cwc_authenticate(req);
 }
 
 /* The tag is checked first, so a forgery leaves the destination alone. */
@@ -126,7 +124,8 @@ static int cwc_decrypt(struct aead_request *req)
 	struct cwc_request_ctx *rctx = aead_request_ctx(req);
 
 	rctx->encrypt = false;
-	return cwc_parse(&rctx->msg, req, false, NULL) ?: cwc_authenticate(req) ?: cwc_ctr(req);
+	return cwc_parse(&rctx->msg, req, false, false, NULL) ?: cwc_authenticate(req) ?:
+	       cwc_ctr(req);
 }
 
 static int cwc_init_tfm(struct crypto_aead *tfm)

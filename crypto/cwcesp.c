@@ -88,7 +88,7 @@ static int cwcesp_crypt(struct aead_request *req, bool encrypt)
 	struct cwc_message msg;
 	int err;
 
-	err = cwc_parse(&msg, req, encrypt, ctx->salt);
+	err = cwc_parse(&msg, req, encrypt, true, ctx->salt);
 	if (err)
 		return err;
 	memcpy(rctx->nonce, ctx->salt, CWC_ESP_SALT_SIZE);

@@ -46,7 +46,8 @@ static inline int core_priority(const struct core *core)
  * the portable one if the FPU is unusable.  Give that to core_leave().  Preemption
  * may be off in between, so a section should last a few microseconds at most.
  */
-#define core_enter(core, table) (!(core)->id.needs || likely(core_simd_begin()) ? (core) : (table))
+#define core_enter(core, table) \
+	(unlikely(!(core)->id.needs) || likely(core_simd_begin()) ? (core) : (table))
 #define core_leave(core) ((core)->id.needs ? core_simd_end() : (void)0)
 
 /*
@@ -55,16 +56,16 @@ static inline int core_priority(const struct core *core)
  * function of just that size, whose stores hide behind the arithmetic's last steps.
  * selftests/test_side_effects.py shows whether the sizes are enough.
  */
-#define DEFINE_WIPE_STACK(bytes)			\
-static noinline void wipe_stack(void)			\
-{							\
-	unsigned long stack[(bytes) / sizeof(long)];	\
-							\
-	wipe_words(stack, ARRAY_SIZE(stack));		\
+#define DEFINE_WIPE_STACK(name, bytes)				\
+static noinline void name(void)					\
+{								\
+	long stack[(bytes) / sizeof(long)] __uninitialized;	\
+								\
+	wipe_words(stack, ARRAY_SIZE(stack));			\
 }
 
 /* memzero_explicit() would be a string instruction, which is slow to start. */
-static __always_inline void wipe_words(unsigned long *words, unsigned int count)
+static __always_inline void wipe_words(long *words, unsigned int count)
 {
 #pragma GCC unroll 128
 	for (unsigned int i = 0; i < count; i++)
@@ -73,7 +74,7 @@ static __always_inline void wipe_words(unsigned long *words, unsigned int count)
 
 static noinline __maybe_unused void wipe_deep_stack(void)
 {
-	unsigned long stack[896 / sizeof(long)];
+	u8 stack[896] __uninitialized;
 
 	memzero_explicit(stack, sizeof(stack));
 }

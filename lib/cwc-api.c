@@ -30,7 +30,7 @@ static __always_inline int whole(const struct cwc_key *key, bool seal, const u8 
 
 	if (!tag_len_ok(tag_len) || !len_ok(0, ad_len) || !len_ok(0, len))
 		return -EINVAL;
-	return cwc_crypt(key->core, key, NULL, seal, &msg);
+	return cwc_crypt(seal, key->core, key, NULL, &msg);
 }
 
 int cwc_seal(const struct cwc_key *key, const u8 nonce[CWC_NONCE_SIZE], const u8 *ad, size_t ad_len,

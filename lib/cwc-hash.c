@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* CWC-HASH in portable C. */
-#include <linux/string.h>
-
 #include "cwc-hash.h"
 
 #define LIMB_BITS 48
+#define LIMB_MASK (BIT_ULL(LIMB_BITS) - 1)
 
 /*
  * A dot product under way: [i][j] sums limb i of each piece times word j of its
@@ -14,11 +13,40 @@ struct cwc_dot {
 	p127_wide sum[2][2];
 };
 
-static __always_inline void cwc_dot_add(struct cwc_dot *dot, const u8 *piece,
+struct cwc_limbs {
+	u64 low, high;
+};
+
+static __always_inline struct cwc_limbs cwc_load(const u8 *piece)
+{
+	return (struct cwc_limbs){ get_unaligned_be64(piece + 4) & LIMB_MASK,
+				   get_unaligned_be64(piece) >> (64 - LIMB_BITS) };
+}
+
+/* Pads 1 to 11 bytes, by loads that overlap: reading back a padded copy would stall. */
+static __always_inline struct cwc_limbs cwc_load_last(const u8 *start, unsigned int len)
+{
+	const u8 *end = start + len;
+	u64 top;
+
+	if (len >= 8)
+		return (struct cwc_limbs){
+			get_unaligned_be64(end - 8) << (96 - 8 * len) & LIMB_MASK,
+			get_unaligned_be64(start) >> (64 - LIMB_BITS),
+		};
+	if (len >= 4)
+		top = (u64)get_unaligned_be32(start) << 32 |
+		      (u64)get_unaligned_be32(end - 4) << (64 - 8 * len);
+	else
+		top = (u64)start[0] << 56 | (u64)start[len / 2] << (56 - 8 * (len / 2)) |
+		      (u64)end[-1] << (64 - 8 * len);
+	return (struct cwc_limbs){ (top & 0xffff) << 32, top >> 16 };
+}
+
+static __always_inline void cwc_dot_add(struct cwc_dot *dot, struct cwc_limbs piece,
 					const struct p127 *power)
 {
-	u64 low = get_unaligned_be64(piece + 4) & (BIT_ULL(LIMB_BITS) - 1);
-	u64 high = get_unaligned_be64(piece) >> (64 - LIMB_BITS);
+	u64 low = piece.low, high = piece.high;
 
 	dot->sum[0][0] = wide_mac(dot->sum[0][0], low, power->lo);
 	dot->sum[0][1] = wide_mac(dot->sum[0][1], low, power->hi);
@@ -41,12 +69,6 @@ static __always_inline struct p127 cwc_dot_fold(const struct cwc_dot *dot, struc
 struct p127 cwc_hash_generic(const struct p127 *powers, const u8 *data, size_t len,
 			     struct p127 h)
 {
-	u8 last[CWC_PIECE_SIZE] = {};
-	size_t partial = len % CWC_PIECE_SIZE;
-
-	if (partial)
-		memcpy(last, data + len - partial, partial);
-
 	while (len) {
 		unsigned int bytes = min_t(size_t, len, P127_POWERS * CWC_PIECE_SIZE);
 		unsigned int pieces = DIV_ROUND_UP(bytes, CWC_PIECE_SIZE);
@@ -55,9 +77,9 @@ struct p127 cwc_hash_generic(const struct p127 *powers, const u8 *data, size_t l
 		struct cwc_dot dot = {};
 
 		for (; data < end; data += CWC_PIECE_SIZE)
-			cwc_dot_add(&dot, data, --power);
+			cwc_dot_add(&dot, cwc_load(data), --power);
 		if (power != powers)
-			cwc_dot_add(&dot, last, powers);
+			cwc_dot_add(&dot, cwc_load_last(data, bytes % CWC_PIECE_SIZE), powers);
 		h = cwc_dot_fold(&dot, h, powers[pieces - 1]);
 		len -= bytes;
 	}

@@ -33,8 +33,7 @@ struct cwc_core {
 		    u8 *out, size_t len);
 	/* As cwc_hash_generic(). */
 	void (*hash)(const struct cwc_key *key, const u8 *data, size_t len, struct p127 *h);
-	/* One of these two: E(@block) in place, or E(@r) xor E(@counter). */
-	void (*encrypt)(const struct cwc_key *key, u8 block[CWC_BLOCK_SIZE]);
+	/* Sets @tag to E(@r) xor E(@counter). */
 	void (*tag)(const struct cwc_key *key, const struct cwc_counter *counter,
 		    const struct p127 *r, u8 tag[CWC_TAG_SIZE]);
 
@@ -59,6 +58,9 @@ struct cwc_core {
 	 */
 	void (*excerpt)(const struct cwc_key *key, void *excerpt);
 	u16 excerpt_size;
+
+	/* A core for another cipher than AES has only this, and is otherwise the portable one. */
+	void (*encrypt)(const struct cwc_key *key, u8 block[CWC_BLOCK_SIZE]);
 };
 
 #define CWC_EXCERPT_ALIGN 32
@@ -103,15 +105,17 @@ static inline void cwc_put_block(u8 block[CWC_BLOCK_SIZE], u64 lo, u64 hi)
 int cwc_prepare_aes(struct cwc_key *key, const struct cwc_core *core, const u8 *raw, size_t len);
 /* The same for a core with another cipher, which key->cipher already holds. */
 void cwc_prepare_hash(struct cwc_key *key, const struct cwc_core *core);
-/* The portable hash, as a step. */
-void cwc_hash_portable(const struct cwc_key *key, const u8 *data, size_t len, struct p127 *h);
 
 /*
- * Seals or opens a message whose lengths the caller has checked.  @core is @key's, and
- * @excerpt is from its step of that name, or is NULL.  Returns 0 or -EBADMSG.
+ * These seal and open a message whose lengths the caller has checked.  @core is @key's, and
+ * @excerpt is from its step of that name, or is NULL.  They return 0 or -EBADMSG.
  */
-int cwc_crypt(const struct cwc_core *core, const struct cwc_key *key, const void *excerpt,
-	      bool seal, const struct cwc_message *msg);
+int cwc_seal_message(const struct cwc_core *core, const struct cwc_key *key, const void *excerpt,
+		     const struct cwc_message *msg);
+int cwc_open_message(const struct cwc_core *core, const struct cwc_key *key, const void *excerpt,
+		     const struct cwc_message *msg);
+
+#define cwc_crypt(seal, args...) ((seal) ? cwc_seal_message(args) : cwc_open_message(args))
 
 /* What a stream does with some bytes. */
 enum cwc_pass {
@@ -120,6 +124,8 @@ enum cwc_pass {
 	CWC_SEAL,
 	CWC_OPEN,
 	CWC_ERASE,	/* what CWC_OPEN made of a forgery */
+	CWC_TAG,	/* these two are cwc_end()'s */
+	CWC_VERIFY,
 };
 
 /* The streaming functions without their checks.  A stream begins at @msg's counter. */

@@ -27,7 +27,7 @@ const struct hash127_core hash127_cores[] = { PORTABLE_CORE, {} };
 
 const struct core *hash127_preferred __ro_after_init = &hash127_cores[0].id;
 
-DEFINE_WIPE_STACK(256)
+DEFINE_WIPE_STACK(wipe_stack, 256)
 
 /* Hashes as many whole strides of @stride bytes as @core will, and returns their length. */
 static size_t hash_strides(const struct hash127_core *core, const void *table, size_t stride,

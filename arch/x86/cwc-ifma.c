@@ -108,7 +108,7 @@ static noinline struct p127 hash(const struct cwc_ifma_table *table, const u8 *d
 	return h;
 }
 
-DEFINE_WIPE_STACK(448)
+DEFINE_WIPE_STACK(wipe_stack, 448)
 
 void cwc_ifma_hash(const struct cwc_key *key, const u8 *data, size_t len, struct p127 *h)
 {

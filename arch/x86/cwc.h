@@ -55,7 +55,7 @@ static inline void hash_##isa(const struct cwc_key *key, const u8 *data, size_t 
 	if (len >= 16)									\
 		*h = cwc_hash_##isa(key->table, data, len, *h);				\
 	else if (len)									\
-		cwc_hash_portable(key, data, len, h);					\
+		portable_hash(key, data, len, h);					\
 }
 
 #define DEFINE_STITCHED(isa, offset)							\
@@ -89,7 +89,7 @@ static __always_inline int packet_avx512(const struct cwc_key *key, const void *
 {
 	const struct cwc_ifma_excerpt *copy = excerpt;
 	const void *multipliers, *round_keys;
-	struct cwc_packet packet;
+	struct cwc_packet packet __uninitialized;
 	struct p127 piece;
 
 	if (!cwc_is_short_piece(msg->ad_len) || !msg->len || msg->len > CWC_PACKET_MAX)
@@ -121,7 +121,7 @@ static __always_inline int packet_avx512(const struct cwc_key *key, const void *
 const struct cwc_core cwc_cores[] = { PORTABLE_CORE, {
 	{ "aesni", 400, NEEDS_AESNI },
 	.table_size = sizeof(struct cwc_scalar_table), .prepare = cwc_scalar_prepare,
-	.ctr = ctr_sse, .hash = cwc_hash_portable, .tag = tag_sse,
+	.ctr = ctr_sse, .hash = portable_hash, .tag = tag_sse,
 	.stitched = stitched_sse, .stride = NARROW_STRIDE, .lead = NARROW_STRIDE,
 }, {
 	{ "aesni-avx", 500, NEEDS_AESNI | NEEDS_AVX },

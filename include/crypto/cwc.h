@@ -20,7 +20,7 @@
 /* The members of these structures are private. */
 struct cwc_key {
 	const struct cwc_core *core;
-	u64 cipher[63];
+	u64 cipher[62] __aligned(16);
 	union {
 		struct p127 powers[P127_POWERS];
 		u8 table[1472];		/* the core's, which begins with the powers */

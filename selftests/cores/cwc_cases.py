@@ -7,7 +7,7 @@ from selftests.reference.cwc import Cwc
 from selftests.vectors.cwc import c_bytes, pattern
 
 IFMA_STRIDE = 3072
-SECTION = 16656
+SECTION = 16640
 NEAR = range(-14, 15)
 # Either side of a packet's limit, of the shortest stitched message, of a stride and of a section.
 LENGTHS = [

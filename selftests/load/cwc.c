@@ -21,15 +21,15 @@ static bool __init whole_passes(struct workspace *w, const struct cwc_vector *v,
 
 	/* Only the right ciphertext has this tag. */
 	memcpy(w->text, plaintext, v->len);
-	if (cwc_crypt(core, &w->key, excerpt, true, msg) ||
+	if (cwc_seal_message(core, &w->key, excerpt, msg) ||
 	    memcmp(msg->tag, v->tag, CWC_TAG_SIZE) ||
-	    cwc_crypt(core, &w->key, excerpt, false, msg) || memcmp(w->text, plaintext, v->len))
+	    cwc_open_message(core, &w->key, excerpt, msg) || memcmp(w->text, plaintext, v->len))
 		return false;
 
 	/* A forgery is refused, and leaves no plaintext. */
-	cwc_crypt(core, &w->key, excerpt, true, msg);
+	cwc_seal_message(core, &w->key, excerpt, msg);
 	msg->tag[v->len % CWC_TAG_SIZE] ^= 1;
-	return cwc_crypt(core, &w->key, excerpt, false, msg) == -EBADMSG &&
+	return cwc_open_message(core, &w->key, excerpt, msg) == -EBADMSG &&
 	       (v->len < CWC_BLOCK_SIZE || memcmp(w->text, plaintext, v->len));
 }
 

@@ -25,16 +25,24 @@ static int setkey(void *ctx, const u8 *raw, unsigned int len)
 	return cwc_prepare_aes(key, key->core, raw, len);
 }
 
+static inline int crypt(const struct cwc_key *key, bool seal, const u8 *src, u8 *dst, size_t len)
+{
+	const struct cwc_message msg = {
+		cwc_counter(bench_iv, bench_iv + 3), bench_assoc, src, dst,
+		(seal ? dst : (u8 *)src) + len, sizeof(bench_assoc), len, BENCH_TAG_SIZE,
+	};
+
+	return cwc_crypt(seal, key->core, key, NULL, &msg);
+}
+
 static int encrypt(void *key, const u8 *src, u8 *dst, unsigned int len)
 {
-	return cwc_seal(key, bench_iv, bench_assoc, sizeof(bench_assoc), src, len, dst, dst + len,
-			BENCH_TAG_SIZE);
+	return crypt(key, true, src, dst, len);
 }
 
 static int decrypt(void *key, const u8 *src, u8 *dst, unsigned int len)
 {
-	return cwc_open(key, bench_iv, bench_assoc, sizeof(bench_assoc), src, len, dst, src + len,
-			BENCH_TAG_SIZE);
+	return crypt(key, false, src, dst, len);
 }
 
 static int ctr(void *ctx, const u8 *src, u8 *dst, unsigned int len)

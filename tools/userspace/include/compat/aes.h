@@ -14,7 +14,7 @@ struct aes_enckey {
 	u32 nrounds;
 	struct {
 		u32 rndkeys[AES_MAX_KEYLENGTH_U32];
-	} k;
+	} k __aligned(16);
 };
 
 int aes_prepareenckey(struct aes_enckey *key, const u8 *raw, size_t len);

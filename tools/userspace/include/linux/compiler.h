@@ -8,6 +8,7 @@
 #define __init
 #define __initconst
 #define __nonstring
+#define __uninitialized
 #define noinline __attribute__((__noinline__))
 #define noinline_for_stack noinline
 #define WRITE_ONCE(x, value) (*(volatile typeof(x) *)&(x) = (value))
