@@ -49,13 +49,9 @@ static void hash_generic(struct hash256_state *state, const struct hash256_span 
 	}
 	state->has_points = true;
 	memzero_explicit(r, sizeof(r));
-	wipe_deep_stack();
-}
-
-static void prf_begin(struct blake2s_ctx *prf, const u8 *key, u8 first)
-{
-	blake2s_init_key(prf, AUTH256_TAG_SIZE, key, AUTH256_KEY_SIZE);
-	blake2s_update(prf, &first, 1);
+	/* After the last pair, interpolating does this. */
+	if (!span->last)
+		wipe_deep_stack();
 }
 
 static void prf_generic(const struct blake2s_ctx *prf, u8 first, const u8 *in, size_t len, u8 *out)
@@ -167,9 +163,13 @@ void auth256_prepare(const struct auth256_core *core, struct auth256_key *key,
 	u8 hash_key[AES_KEYSIZE_256];
 
 	if (variant != HASH256) {
-		prf_begin(&key->prf, raw, variant == AUTH256 ? 0 : 2);
-		blake2s_final(&key->prf, hash_key);
-		prf_begin(&key->prf, raw, variant == AUTH256 ? 1 : 3);
+		u8 first = variant == AUTH256 ? 0 : 2;
+
+		blake2s_init_key(&key->prf, AUTH256_TAG_SIZE, raw, AUTH256_KEY_SIZE);
+		blake2s_update(&key->prf, &first, 1);
+		prf_generic(&key->prf, first, &first, 0, hash_key);
+		/* That byte is still in the buffer, and a tag's is the next number. */
+		key->prf.buf[0]++;
 		raw = hash_key;
 	}
 	aes_prepareenckey(&key->aes, raw, AES_KEYSIZE_256);

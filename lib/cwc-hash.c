@@ -85,3 +85,8 @@ struct p127 cwc_hash_generic(const struct p127 *powers, const u8 *data, size_t l
 	}
 	return h;
 }
+
+void cwc_hash_header(const struct p127 *powers, const u8 *data, size_t len, struct p127 *h)
+{
+	*h = p127_mul(cwc_short_piece(data, len), powers[0]);
+}

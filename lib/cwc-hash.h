@@ -29,6 +29,9 @@ static __always_inline struct p127 cwc_short_piece(const u8 *data, size_t len)
 			      get_unaligned_be32(data) };
 }
 
+/* Starts a hash with such a piece.  Out of line, it has the registers to spill nothing. */
+void cwc_hash_header(const struct p127 *powers, const u8 *data, size_t len, struct p127 *h);
+
 /* Returns R, the hash with the lengths added, reduced. */
 static inline struct p127 cwc_hash_final(struct p127 h, u64 ad_len, u64 len)
 {

@@ -22,8 +22,7 @@
 
 static_assert(sizeof(struct aes_enckey) <= sizeof_field(struct cwc_key, cipher));
 
-DEFINE_WIPE_STACK(wipe_after_hash, 192)
-DEFINE_WIPE_STACK(wipe_after_aes, 320)
+DEFINE_WIPE_STACK(wipe_stack, 320)
 
 static void portable_encrypt(const struct cwc_key *key, u8 block[CWC_BLOCK_SIZE])
 {
@@ -44,7 +43,7 @@ static noinline void portable_ctr(const struct cwc_key *key, const struct cwc_co
 		crypto_xor_cpy(out + i, in + i, block, min_t(size_t, len - i, sizeof(block)));
 	}
 	memzero_explicit(block, sizeof(block));
-	wipe_after_aes();
+	wipe_stack();
 }
 
 static noinline void portable_tag(const struct cwc_key *key, const struct cwc_counter *zero,
@@ -62,7 +61,7 @@ static inline void portable_hash(const struct cwc_key *key, const u8 *data, size
 				 struct p127 *h)
 {
 	*h = cwc_hash_generic(key->powers, data, len, *h);
-	wipe_after_hash();
+	wipe_stack();
 }
 
 #define PORTABLE_CORE {						\
@@ -92,7 +91,7 @@ void cwc_prepare_hash(struct cwc_key *key, const struct cwc_core *core)
 	if (core->prepare)
 		core->prepare(key);
 	memzero_explicit(block, sizeof(block));
-	wipe_after_aes();
+	wipe_stack();
 }
 
 int cwc_prepare_aes(struct cwc_key *key, const struct cwc_core *core, const u8 *raw, size_t len)
@@ -181,7 +180,7 @@ static __always_inline int cwc_short(const struct cwc_core *core, const struct c
 	if (seal && !stitched)
 		cwc_ctr(core, key, cwc_counter_at(&msg->counter, 0), msg->in, msg->out, msg->len);
 	if (likely(cwc_is_short_piece(msg->ad_len))) {
-		h = p127_mul(cwc_short_piece(msg->ad, msg->ad_len), key->powers[0]);
+		cwc_hash_header(key->powers, msg->ad, msg->ad_len, &h);
 	} else {
 		h = (struct p127){};
 		core->hash(key, msg->ad, msg->ad_len, &h);
@@ -202,7 +201,7 @@ static __always_inline int cwc_short(const struct cwc_core *core, const struct c
 static __always_inline void cwc_flush(const struct cwc_core *core, struct cwc_stream *s)
 {
 	if (!s->len && cwc_is_short_piece(s->ad_len))
-		s->hash = p127_mul(cwc_short_piece(s->unit, s->ad_len), s->key->powers[0]);
+		cwc_hash_header(s->key->powers, s->unit, s->ad_len, &s->hash);
 	else
 		core->hash(s->key, s->unit, s->filled, &s->hash);
 	s->filled = 0;

@@ -40,9 +40,9 @@ struct p127 hash127_generic(const struct p127 *powers, const u8 *words, size_t l
 	return h;
 }
 
-void hash127_store(u8 digest[HASH127_DIGEST_SIZE], const struct p127 *h, struct p127 x)
+void hash127_store(u8 digest[HASH127_DIGEST_SIZE], struct p127 h, struct p127 x)
 {
-	struct p127 s = p127_reduce(p127_add(*h, x));
+	struct p127 s = p127_reduce(p127_add(h, x));
 
 	put_unaligned_le64(s.lo, digest);
 	put_unaligned_le64(s.hi, digest + 8);

@@ -27,11 +27,13 @@ const struct hash127_core hash127_cores[] = { PORTABLE_CORE, {} };
 
 const struct core *hash127_preferred __ro_after_init = &hash127_cores[0].id;
 
-DEFINE_WIPE_STACK(wipe_stack, 256)
+DEFINE_WIPE_STACK(wipe_stack, 192)
+DEFINE_WIPE_STACK(wipe_more_stack, 256)
 
 /* Hashes as many whole strides of @stride bytes as @core will, and returns their length. */
-static size_t hash_strides(const struct hash127_core *core, const void *table, size_t stride,
-			   const u8 *words, size_t len, struct p127 *h)
+static __always_inline size_t hash_strides(const struct hash127_core *core, const void *table,
+					   size_t stride, const u8 *words, size_t len,
+					   struct p127 *h)
 {
 	size_t done = 0, n;
 
@@ -39,7 +41,7 @@ static size_t hash_strides(const struct hash127_core *core, const void *table, s
 		if (!core_enter(core, hash127_cores)->hash)
 			break;
 		n = min_t(size_t, len - done, SECTION_SIZE);
-		core->hash(table, words + done, n, h);
+		*h = core->hash(table, words + done, n, *h);
 		core_leave(core);
 	}
 	return done;
@@ -62,8 +64,9 @@ void __hash127(const struct hash127_core *core, const struct hash127_key *key,
 	size_t len = count * WORD;
 	size_t done = hash_strides(core, key->table, PREPARED_WORDS * WORD, words, len, &h);
 
-	h = hash127_generic(key->powers, words + done, len - done, h);
-	hash127_store(digest, &h, hash127_load(x));
+	if (done < len)
+		h = hash127_generic(key->powers, words + done, len - done, h);
+	hash127_store(digest, h, hash127_load(x));
 	memzero_explicit(&h, sizeof(h));
 	wipe_stack();
 }
@@ -142,12 +145,12 @@ int hash127_process(const struct hash127_core *core, struct hash127_stream *stre
 	absorb(core, stream, data, len);
 	if (digest && stream->keyed) {
 		absorb(core, stream, padding, WORD - stream->buffered);
-		hash127_store(digest, &stream->h, stream->x);
+		hash127_store(digest, stream->h, stream->x);
 	} else if (digest) {
 		err = -ENOKEY;
 	}
 	if (digest)
 		memzero_explicit(stream, sizeof(*stream));
-	wipe_stack();
+	wipe_more_stack();
 	return err;
 }

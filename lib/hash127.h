@@ -18,7 +18,7 @@ struct hash127_core {
 	/* Fills a table, aligned as a key is, for a stride of 32 or 64 @words.  Needs no FPU. */
 	void (*prepare)(void *table, unsigned int words, const struct p127 *powers);
 	/* As hash127_generic(), for one or more whole strides. */
-	void (*hash)(const void *table, const u8 *words, size_t len, struct p127 *h);
+	struct p127 (*hash)(const void *table, const u8 *words, size_t len, struct p127 h);
 };
 
 extern const struct hash127_core hash127_cores[];
@@ -29,7 +29,7 @@ extern const struct core *hash127_preferred;
 struct p127 hash127_load(const u8 words[HASH127_KEY_SIZE]);
 /* Returns @h continued over @len bytes of whole words.  @powers has P127_POWERS powers of r. */
 struct p127 hash127_generic(const struct p127 *powers, const u8 *words, size_t len, struct p127 h);
-void hash127_store(u8 digest[HASH127_DIGEST_SIZE], const struct p127 *h, struct p127 x);
+void hash127_store(u8 digest[HASH127_DIGEST_SIZE], struct p127 h, struct p127 x);
 
 /* The functions of <crypto/hash127.h>, on a core of the caller's choice. */
 void __hash127_prepare(const struct hash127_core *core, struct hash127_key *key,

@@ -86,11 +86,13 @@ static noinline void pull_generic(struct panama_state *state, u8 *dst, const u8 
 const struct panama_core panama_cores[] = { PORTABLE_CORE, {} };
 #endif
 
-static void leave(const struct panama_core *core)
+DEFINE_WIPE_STACK(wipe_stack, 192)
+
+static inline void leave(const struct panama_core *core)
 {
 	core_leave(core);
 	if (core == panama_cores)
-		wipe_deep_stack();
+		wipe_stack();
 }
 
 void __panama_cipher_init(const struct panama_core *core, struct panama_ctx *ctx,

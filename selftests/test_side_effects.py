@@ -55,7 +55,7 @@ def test_nothing_that_depends_on_the_key_stays_on_the_stack(guest, core):
     for _ in range(3):
         left = {each: words for each, words in ask(guest, questions).items() if words != NOTHING}
         questions = list(left)
-    assert left == {}
+    assert not left, "\n".join(f"{question}: {words}" for question, words in left.items())
 
 
 @pytest.mark.kernels("uml")

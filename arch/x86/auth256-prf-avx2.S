@@ -2,8 +2,9 @@
 //
 // Auth256's pseudorandom function: BLAKE2s-256 (RFC 7693) under a 32-byte key,
 // of one byte and 16 or 32 more.  The key's block is already compressed, into a
-// struct blake2s_ctx, so one compression remains.  This takes under half the
-// instructions of the portable code.
+// struct blake2s_ctx, so one compression remains.  That is most of a short
+// message's time.  The kernel's own x86 BLAKE2s, given the same start, takes
+// 1.3 times as long for it (Linux 6.12's SSSE3 code, in user space on a Zen 3).
 //
 // The RFC's sixteen words v[] are a 4x4 matrix, with a row in each of A, B, C
 // and D.  So each lane does one of a step's four G functions.

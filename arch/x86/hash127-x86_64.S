@@ -25,7 +25,7 @@
 // 32-bit entries and then padding, or three rows of eight 52-bit limbs in
 // 64-bit entries.
 
-#include <linux/linkage.h>
+#include <linux/cfi_types.h>
 
 #include "p127-asm.S"
 
@@ -157,10 +157,10 @@
 //
 // hash127_avx2() needs AVX2, and hash127_ifma() AVX-512 F and IFMA as well.
 // They clobber vector registers 0 to 9.
-SYM_FUNC_START(hash127_avx2)
+SYM_TYPED_FUNC_START(hash127_avx2)
 	_hash127 32, _dot_avx2, _store26, _fold_avx2
 SYM_FUNC_END(hash127_avx2)
 
-SYM_FUNC_START(hash127_ifma)
+SYM_TYPED_FUNC_START(hash127_ifma)
 	_hash127 64, _dot_ifma, _store_ifma, _fold_ifma
 SYM_FUNC_END(hash127_ifma)

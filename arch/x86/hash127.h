@@ -7,21 +7,13 @@
 
 #include "hash127-table.h"
 
-#define DEFINE_HASH(isa)								\
-asmlinkage struct p127 hash127_##isa(const struct hash127_table *table, const u8 *words,\
-				     size_t len, struct p127 h);			\
-static void hash_##isa(const void *table, const u8 *words, size_t len, struct p127 *h)	\
-{											\
-	*h = hash127_##isa(table, words, len, *h);					\
-}
-
-DEFINE_HASH(avx2)
-DEFINE_HASH(ifma)
+asmlinkage struct p127 hash127_avx2(const void *table, const u8 *words, size_t len, struct p127 h);
+asmlinkage struct p127 hash127_ifma(const void *table, const u8 *words, size_t len, struct p127 h);
 
 const struct hash127_core hash127_cores[] = {
 	PORTABLE_CORE,
-	{ { "avx2", 300, NEEDS_AVX2 }, hash127_fill_avx2, hash_avx2 },
-	{ { "ifma-avx512", 400, NEEDS_AVX512 | NEEDS_IFMA }, hash127_fill_ifma, hash_ifma },
+	{ { "avx2", 300, NEEDS_AVX2 }, hash127_fill_avx2, hash127_avx2 },
+	{ { "ifma-avx512", 400, NEEDS_AVX512 | NEEDS_IFMA }, hash127_fill_ifma, hash127_ifma },
 	{}
 };
 

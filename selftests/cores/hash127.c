@@ -27,11 +27,11 @@ static void digest_of(u8 *digest, const u8 *input, size_t count, size_t cut, uns
 	h = hash127_generic(key.powers, words, 4 * cut, key.powers[0]);
 	if (whole) {
 		core->prepare(key.table, stride, key.powers);
-		core->hash(key.table, words + 4 * cut, 4 * whole, &h);
+		h = core->hash(key.table, words + 4 * cut, 4 * whole, h);
 	}
 	cut += whole;
 	h = hash127_generic(key.powers, words + 4 * cut, 4 * (count - cut), h);
-	hash127_store(digest, &h, hash127_load(input + HASH127_KEY_SIZE));
+	hash127_store(digest, h, hash127_load(input + HASH127_KEY_SIZE));
 }
 
 static void check_length(size_t count, unsigned int stride)

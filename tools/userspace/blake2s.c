@@ -26,36 +26,37 @@ static void compress(struct blake2s_ctx *ctx, u32 final)
 	v[12] ^= ctx->count;
 	v[14] ^= final;
 	/* A round is sixteen halves of the RFC's G: on the columns, and then on the diagonals. */
+#pragma GCC unroll 160
 	for (int i = 0; i < 10 * 16; i++) {
 		int a = i / 2 % 4, slope = i / 8 % 2, b = 4 + (a + slope) % 4;
 		int c = 8 + (a + 2 * slope) % 4, d = 12 + (a + 3 * slope) % 4;
 		int word = sigma[i / 16] >> (60 - i % 16 * 4) & 15;
 
-		v[a] += v[b] + get_unaligned_le32(ctx->block + 4 * word);
+		v[a] += v[b] + get_unaligned_le32(ctx->buf + 4 * word);
 		v[d] = rol32(v[d] ^ v[a], i % 2 ? 24 : 16);
 		v[c] += v[d];
 		v[b] = rol32(v[b] ^ v[c], i % 2 ? 25 : 20);
 	}
 	for (int i = 0; i < 8; i++)
 		ctx->h[i] ^= v[i] ^ v[i + 8];
-	memset(ctx->block, 0, sizeof(ctx->block));
+	memset(ctx->buf, 0, sizeof(ctx->buf));
 	ctx->filled = 0;
 }
 
 void blake2s_init_key(struct blake2s_ctx *ctx, size_t outlen, const void *key, size_t keylen)
 {
-	*ctx = (struct blake2s_ctx){ .filled = sizeof(ctx->block) };
+	*ctx = (struct blake2s_ctx){ .filled = sizeof(ctx->buf) };
 	memcpy(ctx->h, iv, sizeof(iv));
 	ctx->h[0] ^= 0x01010000 | keylen << 8 | outlen;
-	memcpy(ctx->block, key, keylen);
+	memcpy(ctx->buf, key, keylen);
 }
 
 void blake2s_update(struct blake2s_ctx *ctx, const u8 *in, size_t len)
 {
 	while (len--) {
-		if (ctx->filled == sizeof(ctx->block))
+		if (ctx->filled == sizeof(ctx->buf))
 			compress(ctx, 0);
-		ctx->block[ctx->filled++] = *in++;
+		ctx->buf[ctx->filled++] = *in++;
 	}
 }
 

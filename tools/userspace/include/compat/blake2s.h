@@ -6,7 +6,7 @@
 struct blake2s_ctx {
 	u32 h[8];
 	u32 count, filled;
-	u8 block[64];
+	u8 buf[64];
 };
 
 void blake2s_init_key(struct blake2s_ctx *ctx, size_t outlen, const void *key, size_t keylen);
