@@ -18,6 +18,8 @@
 
 /* The most bytes in one section: a jumbo frame, or a TLS record. */
 #define SECTION_SIZE	(16384U + 256)
+/* A longer message goes in parts that are whole units, and whole strides of most cores. */
+#define PART_SIZE	rounddown(SECTION_SIZE, P127_POWERS * CWC_PIECE_SIZE)
 #define UNIT_SIZE	sizeof_field(struct cwc_stream, unit)
 
 static_assert(sizeof(struct aes_enckey) <= sizeof_field(struct cwc_key, cipher));
@@ -291,7 +293,7 @@ void cwc_begin(struct cwc_stream *stream, const struct cwc_key *key, const struc
 void cwc_pass(struct cwc_stream *stream, enum cwc_pass pass, const u8 *in, size_t len, u8 *out)
 {
 	for (size_t n, done = 0; done < len; done += n) {
-		n = min_t(size_t, len - done, rounddown(SECTION_SIZE, P127_POWERS * CWC_PIECE_SIZE));
+		n = min_t(size_t, len - done, PART_SIZE);
 		if (pass == CWC_ERASE)
 			memset(out + done, 0, n);
 		else

@@ -46,8 +46,8 @@ struct cwc_core {
 	u16 stride, lead;
 
 	/*
-	 * Optional: cwc_crypt() in one routine.  It returns -EAGAIN, having done nothing,
-	 * for a message that it leaves to the steps above.
+	 * Optional: seals or opens a message in one routine.  A forgery gets -EBADMSG, and
+	 * leaves msg->out alone.  A message that it leaves to the steps above gets -EAGAIN.
 	 */
 	int (*packet)(const struct cwc_key *key, const void *excerpt, bool seal,
 		      const struct cwc_message *msg);
