@@ -7,18 +7,25 @@ import pytest
 
 from selftests.ipsec import foreign
 from selftests.ipsec.ivs import captured_ivs, repeats, unique_ivs
+from selftests.ipsec.network import two_hosts
 from selftests.ipsec.peer import Peer
 from selftests.ipsec.transfer import send_bursts, transfer
 from selftests.ipsec.xfrm import Suite
 from tools.guest import debian
 from tools.guest.cache import run
 
-pytest_plugins = ["selftests.ipsec.fixtures"]
 pytestmark = pytest.mark.kernels("6.12", soak=True)
 
 PATCH = Path(__file__).parent.parent / "ipsec/esp-offload-iv.patch"
 # In the order in which they load.
 ESP_MODULES = "ipv4/esp4", "ipv6/esp6", "ipv4/esp4_offload", "ipv6/esp6_offload"
+
+
+@pytest.fixture
+def net(kernel, request):
+    """These tests unload modules, which another test's SAs may hold. uml boots in a second."""
+    with two_hosts(request.getfixturevalue("fresh_guest" if kernel == "uml" else "guest")) as hosts:
+        yield hosts
 
 
 def reused_ivs(net, suite, count=100):

@@ -102,7 +102,9 @@ def test_a_wrong_source_tree_is_named(tmp_path):
         make(tmp_path, source=tmp_path)
 
 
-@pytest.mark.parametrize("suite", [DEBIAN_12, DEBIAN_13])
+@pytest.mark.parametrize(
+    "suite", [DEBIAN_12, pytest.param(DEBIAN_13, marks=pytest.mark.thorough)]
+)
 def test_the_code_does_not_depend_on_configure_options(tmp_path, suite):
     """--enable-mediation, which Debian uses, adds members in the middle of several structs."""
     plugins = set()

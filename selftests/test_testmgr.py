@@ -51,6 +51,7 @@ def check_every_driver(kernel, build):
     return {driver.driver for driver in found}
 
 
+@pytest.mark.thorough
 @pytest.mark.kernels("uml", "debug")
 def test_every_driver_passes_its_vectors_and_agrees_with_the_generic_one(kernel, build):
     assert "cwcesp-cwc-aes-aesni" in check_every_driver(kernel, build)
@@ -62,6 +63,7 @@ def test_the_avx512_drivers_pass_on_a_host_without_avx512(kernel, build):
     assert "cwcesp-cwc-aes-vaes-avx512" in check_every_driver(kernel, build)
 
 
+@pytest.mark.thorough
 @pytest.mark.kernels("uml", "debug")
 def test_a_corrupted_vector_fails(kernel, build, tmp_path):
     """One bit of each algorithm's longest input is flipped, in the kernel's image."""
