@@ -129,12 +129,12 @@ def test_each_allocation_of_the_load_may_fail(guest, module):
     assert set(outcomes) <= {(errno.ENOMEM, 0), (0, every - 1), (0, every)}
 
 
-@pytest.mark.kernels("6.12", "7.3", "6.1")
+# Debian's 7.3 has no FIPS mode.
+@pytest.mark.kernels("6.12", "6.1")
 def test_in_fips_mode_every_module_declines(kernel):
     # FIPS mode takes an algorithm that was not tested for one that is not approved.
     with Guest(kernel, arguments=["fips=1", "cryptomgr.notests=0"]) as guest:
         install_program(guest, "loadtool")
-        guest.run("sysctl -q crypto.af_alg_restrict=0", check=False)
 
         def binds(kind, name):
             command = f"loadtool /dev/null {kind} '{name}'"

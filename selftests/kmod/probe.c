@@ -100,9 +100,12 @@ static noinline int run_steps(struct probe *p, unsigned long stacks[STEPS][STACK
 			local_bh_disable();
 			kernel_fpu_begin();
 		}
+		/* An interrupt would save the registers there. */
+		local_irq_disable();
 		take_stack(stacks[step]);
 		err = step == SETKEY ? set_key(p) : run_request(p, step);
 		take_stack(stacks[step]);
+		local_irq_enable();
 		if (hold_fpu) {
 			kernel_fpu_end();
 			local_bh_enable();
@@ -112,10 +115,7 @@ static noinline int run_steps(struct probe *p, unsigned long stacks[STEPS][STACK
 	return err;
 }
 
-/*
- * Answers, for each step, how many words it leaves that differ between two keys and
- * not between two runs.  An interrupt leaves registers there too, but not every time.
- */
+/* Answers, for each step, how many words it leaves that differ between keys, not runs. */
 static int residue(struct probe *p)
 {
 	static unsigned long stacks[4][STEPS][STACK_WORDS];
