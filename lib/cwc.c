@@ -263,11 +263,12 @@ static __always_inline int cwc_stream_steps(const struct cwc_core *core, struct 
 #define ROW(n) (&cwc_cores[(n) + 1 < ARRAY_SIZE(cwc_cores) ? (n) : 0])
 #define IS_ROW(core, n) (ROW(n) != cwc_cores && (core) == ROW(n))
 #define ON_ROW(core, f, args...)							\
-	(IS_ROW(core, 5) ? f(ROW(5), args) : IS_ROW(core, 4) ? f(ROW(4), args) :	\
+	(IS_ROW(core, 7) ? f(ROW(7), args) : IS_ROW(core, 6) ? f(ROW(6), args) :	\
+	 IS_ROW(core, 5) ? f(ROW(5), args) : IS_ROW(core, 4) ? f(ROW(4), args) :	\
 	 IS_ROW(core, 3) ? f(ROW(3), args) : IS_ROW(core, 2) ? f(ROW(2), args) :	\
 	 IS_ROW(core, 1) ? f(ROW(1), args) : f(ROW(0), args))
 
-static_assert(ARRAY_SIZE(cwc_cores) <= 7, "ON_ROW() needs a case for each row");
+static_assert(ARRAY_SIZE(cwc_cores) <= 9, "ON_ROW() needs a case for each row");
 
 static noinline int cwc_stream_section(struct cwc_stream *s, enum cwc_pass pass, const u8 *in,
 				       u32 len, u8 *out)

@@ -85,17 +85,6 @@ TABLES = [
         + [(f"cwc {isa}", f"gcm {peer}") for isa, peers in KERNEL_PEERS.items() for peer in peers],
     ),
     Table(
-        "cwc-tcp",
-        "The same, on the scatterlists of a TCP segment that this host sends",
-        "kernel",
-        [
-            Contender("cwc", "paged:cwcesp(cwc(aes))", cwcesp, salt=3),
-            Contender("gcm", "paged:rfc4106(gcm(aes))", rfc4106, salt=4),
-        ],
-        [Row(size, bits=bits) for bits in (128, 256) for size in (256, 1420)],
-        [("cwc", "gcm")],
-    ),
-    Table(
         "cwc-cores",
         "The CWC-AES cores and other libraries' AES-GCM, in user space",
         "user",
