@@ -2,8 +2,6 @@
 /* The synchronous driver of cwc(aes) and cwcesp(cwc(aes)), for any core. */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
-#include <linux/percpu.h>
-
 #include "cwc-request.h"
 #include "driver.h"
 
@@ -13,19 +11,6 @@ struct cwc_aes_tfm_ctx {
 	u8 salt[CWC_ESP_SALT_SIZE];
 	u8 space[] __aligned(8);
 };
-
-/*
- * A walk pays for the end of a hash at each segment, and CWC's pieces and blocks
- * seldom end where a segment does.  For a packet, two copies cost less.
- */
-#define GATHER_MAX 2048U
-
-struct cwc_gather_buffer {
-	u8 data[GATHER_MAX + L1_CACHE_BYTES];
-	bool busy;	/* in the context that this one has interrupted */
-} ____cacheline_aligned;
-
-static struct cwc_gather_buffer __percpu *gather_buffers __ro_after_init;
 
 static const struct cwc_core *tfm_core(struct crypto_aead *tfm)
 {
@@ -75,91 +60,66 @@ static int cwcesp_aes_setkey(struct crypto_aead *tfm, const u8 *key, unsigned in
 	return cwc_take_salt(ctx->salt, key, &keylen) ?: cwc_aes_setkey(tfm, key, keylen);
 }
 
-/* Serves a request whose two lists are, or have been gathered into, @src and @dst. */
-static __always_inline int cwc_flat(struct aead_request *req, struct cwc_message *msg, bool seal,
-				    u8 *src, u8 *dst)
+static __always_inline int cwc_aes_crypt(struct crypto_aead *tfm, struct aead_request *req,
+					 const u8 *iv, bool seal, enum cwc_layout layout)
 {
-	struct crypto_aead *tfm = crypto_aead_reqtfm(req);
 	struct cwc_aes_tfm_ctx *ctx = crypto_aead_ctx(tfm);
-
-	msg->ad = src;
-	msg->in = src + req->assoclen;
-	msg->out = dst + req->assoclen;
-	msg->tag = (seal ? dst : src) + req->assoclen + msg->len;
-	return cwc_crypt(seal, tfm_core(tfm), ctx->key, tfm_excerpt(ctx), msg);
-}
-
-/* Returns -EAGAIN, having done nothing, if this CPU's buffer is taken. */
-static noinline int cwc_gather(struct aead_request *req, struct cwc_message *msg, bool seal)
-{
-	struct cwc_gather_buffer *buffer = get_cpu_ptr(gather_buffers);
-	u8 *text = buffer->data + round_up(req->assoclen, L1_CACHE_BYTES);
-	u8 *flat = text - req->assoclen;
-	int err = -EAGAIN;
-
-	if (!READ_ONCE(buffer->busy)) {
-		WRITE_ONCE(buffer->busy, true);
-		barrier();
-		memcpy_from_sglist(flat, req->src, 0, req->assoclen + req->cryptlen);
-		msg->may_sleep = false;
-		err = cwc_flat(req, msg, seal, flat, flat);
-		if (!err)
-			memcpy_to_sglist(req->dst, req->assoclen, text,
-					 msg->len + (seal ? msg->tag_len : 0));
-		if (!seal)
-			memzero_explicit(text, msg->len);
-		barrier();
-		WRITE_ONCE(buffer->busy, false);
-	}
-	put_cpu_ptr(gather_buffers);
-	return err;
-}
-
-/* Where pages have to be mapped or flushed, every list is walked. */
-#define PAGES_ARE_FLAT (!IS_ENABLED(CONFIG_HIGHMEM) && !ARCH_IMPLEMENTS_FLUSH_DCACHE_PAGE)
-
-static __always_inline int cwc_aes_crypt(struct aead_request *req, bool seal, bool esp)
-{
-	struct cwc_aes_tfm_ctx *ctx = crypto_aead_ctx(crypto_aead_reqtfm(req));
+	u32 offset = cwc_text_offset(req, layout);
+	struct cwc_cursor from = { req->src, offset }, to = { req->dst, offset };
 	struct cwc_message msg __uninitialized;
-	u32 end;
 	int err;
 
-	err = cwc_parse(&msg, req, seal, esp, ctx->salt);
+	err = cwc_parse(&msg, req, seal, layout, ctx->salt, iv);
 	if (err)
 		return err;
-	end = req->assoclen + msg.len;
 
 	/* Without text, one of the lists may be absent. */
-	if (likely(msg.len)) {
-		if (likely(PAGES_ARE_FLAT && req->src->length >= end + (seal ? 0 : msg.tag_len) &&
-			   req->dst->length >= end + (seal ? msg.tag_len : 0)))
-			return cwc_flat(req, &msg, seal, sg_virt(req->src), sg_virt(req->dst));
-		err = end + msg.tag_len <= GATHER_MAX ? cwc_gather(req, &msg, seal) : -EAGAIN;
-		if (err != -EAGAIN)
-			return err;
-	}
-	return cwc_walk(ctx->key, req, &msg, seal, seal ? CWC_SEAL : CWC_OPEN);
+	if (unlikely(!msg.len) || !cwc_is_flat(req->src, msg.ad_len))
+		goto scattered;
+	msg.ad = sg_virt(req->src);
+	msg.in = cwc_flat(&from, msg.len + (seal ? 0 : msg.tag_len));
+	msg.out = cwc_flat(&to, msg.len + (seal ? msg.tag_len : 0));
+	if (!msg.in || !msg.out)
+		goto scattered;
+	msg.tag = (seal ? msg.out : (u8 *)msg.in) + msg.len;
+	return cwc_crypt(seal, tfm_core(tfm), ctx->key, tfm_excerpt(ctx), &msg);
+scattered:
+	return cwc_walk(ctx->key, req, offset, &msg, seal, seal ? CWC_SEAL : CWC_OPEN);
 }
 
 static int cwc_aes_encrypt(struct aead_request *req)
 {
-	return cwc_aes_crypt(req, true, false);
+	return cwc_aes_crypt(crypto_aead_reqtfm(req), req, req->iv, true, CWC_BARE);
 }
 
 static int cwc_aes_decrypt(struct aead_request *req)
 {
-	return cwc_aes_crypt(req, false, false);
+	return cwc_aes_crypt(crypto_aead_reqtfm(req), req, req->iv, false, CWC_BARE);
 }
 
 static int cwcesp_aes_encrypt(struct aead_request *req)
 {
-	return cwc_aes_crypt(req, true, true);
+	return cwc_aes_crypt(crypto_aead_reqtfm(req), req, req->iv, true, CWC_ESP);
 }
 
 static int cwcesp_aes_decrypt(struct aead_request *req)
 {
-	return cwc_aes_crypt(req, false, true);
+	return cwc_aes_crypt(crypto_aead_reqtfm(req), req, req->iv, false, CWC_ESP);
+}
+
+int cwcesp_aes_seal(struct crypto_aead *tfm, struct aead_request *req, const u8 *iv)
+{
+	return cwc_aes_crypt(tfm, req, iv, true, CWC_GENIV);
+}
+
+int cwcesp_aes_open(struct crypto_aead *tfm, struct aead_request *req, const u8 *iv)
+{
+	return cwc_aes_crypt(tfm, req, iv, false, CWC_GENIV);
+}
+
+bool cwcesp_is_aes_driver(const struct aead_alg *alg)
+{
+	return alg->encrypt == cwcesp_aes_encrypt;
 }
 
 static int __init cwc_aes_add(struct driver *driver)
@@ -202,19 +162,12 @@ static struct algorithm cwc_algorithm __refdata = ALGORITHM(cwc, &cwc_preferred)
 
 int __init cwc_add_drivers(void)
 {
-	int err;
-
-	gather_buffers = alloc_percpu(struct cwc_gather_buffer);
-	err = gather_buffers ? add_drivers(&cwc_algorithm) : -ENOMEM;
-	if (err)
-		free_percpu(gather_buffers);
-	return err;
+	return add_drivers(&cwc_algorithm);
 }
 
 void __exit cwc_remove_drivers(void)
 {
 	remove_drivers(&cwc_algorithm);
-	free_percpu(gather_buffers);
 }
 
 /* Without these, the first request would load the module but instantiate the template. */

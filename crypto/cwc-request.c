@@ -20,50 +20,91 @@ int cwcesp_setauthsize(struct crypto_aead *tfm, unsigned int authsize)
 	return authsize == 8 || authsize == 12 || authsize == 16 ? 0 : -EINVAL;
 }
 
-/* A stream takes bytes in parts of any length, so unlike skcipher_walk this never allocates. */
-static void walk(struct cwc_stream *stream, enum cwc_pass pass, struct scatterlist *src,
-		 struct scatterlist *dst, u32 offset, u32 len)
+static struct page *cursor_page(const struct cwc_cursor *c)
 {
-	struct scatter_walk in, out;
+	return pfn_to_page(page_to_pfn(sg_page(c->sg)) + (c->sg->offset + c->at) / PAGE_SIZE);
+}
 
-	if (!len)
-		return;
-	scatterwalk_start_at_pos(&in, src, offset);
-	scatterwalk_start_at_pos(&out, dst, offset);
-	for (u32 n; len; len -= n) {
-		n = scatterwalk_next(&in, len);
-		n = scatterwalk_next(&out, n);
-		cwc_pass(stream, pass, in.addr, n, out.addr);
-		if (pass >= CWC_SEAL)
-			scatterwalk_done_dst(&out, n);
-		else
-			scatterwalk_done_src(&out, n);
-		scatterwalk_done_src(&in, n);
+/* Maps from 1 to *@len bytes, and sets *@len to their number. */
+static __always_inline u8 *cursor_map(struct cwc_cursor *c, u32 *len)
+{
+	u32 offset;
+
+	*len = min(*len, cwc_seek(c));
+	if (PAGES_ARE_FLAT)
+		return sg_virt(c->sg) + c->at;
+	offset = offset_in_page(c->sg->offset + c->at);
+	*len = min_t(u32, *len, PAGE_SIZE - offset);
+	return kmap_local_page(cursor_page(c)) + offset;
+}
+
+/* An skb's fragments, its head and ESP's trailer.  Pages that need mapping go one by one. */
+#define MAX_RUNS (PAGES_ARE_FLAT ? 19 : 1)
+
+/* The kernel's walks stop at each page, and skcipher_walk may allocate. */
+static __always_inline void walk(struct cwc_stream *stream, enum cwc_pass pass,
+				 struct cwc_run runs[MAX_RUNS], struct cwc_cursor *from,
+				 struct cwc_cursor *to, u32 len)
+{
+	for (u32 done; len; len -= done) {
+		u32 part = min(len, CWC_PART_SIZE), count = 0;
+		struct cwc_cursor written;
+
+		for (done = 0; done < part && count < MAX_RUNS;) {
+			u32 n = part - done;
+			u8 *in = cursor_map(from, &n), *out = cursor_map(to, &n);
+
+			runs[count++] = (struct cwc_run){ in, out, n };
+			written = *to;
+			from->at += n;
+			to->at += n;
+			done += n;
+		}
+		cwc_pass_runs(stream, pass, runs, count, done);
+		if (!PAGES_ARE_FLAT) {
+			kunmap_local(runs->out);
+			kunmap_local(runs->in);
+			if (pass >= CWC_SEAL)
+				flush_dcache_page(cursor_page(&written));
+		}
 	}
 }
 
-int cwc_walk(const struct cwc_key *key, struct aead_request *req, const struct cwc_message *msg,
-	     bool seal, enum cwc_pass pass)
+static noinline void walk_one(struct cwc_stream *stream, enum cwc_pass pass,
+			      struct cwc_run runs[MAX_RUNS], struct scatterlist *sg, u32 at,
+			      u32 len)
+{
+	struct cwc_cursor from = { sg, at }, to = from;
+
+	walk(stream, pass, runs, &from, &to, len);
+}
+
+int cwc_walk(const struct cwc_key *key, struct aead_request *req, u32 text_offset,
+	     struct cwc_message *msg, bool seal, enum cwc_pass pass)
 {
 	struct scatterlist *ciphertext = seal ? req->dst : req->src;
-	u32 offset = req->assoclen, end = offset + msg->len;
+	bool hash_only = pass == CWC_HASH_TEXT;
+	struct cwc_cursor from = { hash_only ? ciphertext : req->src, text_offset };
+	struct cwc_cursor to = { hash_only ? ciphertext : req->dst, text_offset };
 	struct cwc_stream stream __uninitialized;
-	u8 tag[CWC_TAG_SIZE];
+	struct cwc_run runs[MAX_RUNS] __uninitialized;
+	u32 end = text_offset + msg->len;
+	u8 copy[CWC_TAG_SIZE], *tag;
 	int err;
 
+	msg->ad = msg->ad_len && cwc_is_flat(req->src, msg->ad_len) ? sg_virt(req->src) : NULL;
 	cwc_begin(&stream, key, msg);
-	walk(&stream, CWC_HASH_AD, req->src, req->src, 0, msg->ad_len);
-	if (pass == CWC_HASH_TEXT)
-		walk(&stream, pass, ciphertext, ciphertext, offset, msg->len);
-	else
-		walk(&stream, pass, req->src, req->dst, offset, msg->len);
+	if (!msg->ad)
+		walk_one(&stream, CWC_HASH_AD, runs, req->src, 0, msg->ad_len);
+	walk(&stream, pass, runs, &from, &to, msg->len);
 
-	if (!seal)
-		memcpy_from_sglist(tag, ciphertext, end, msg->tag_len);
-	err = cwc_end(&stream, seal, tag, msg->tag_len);
-	if (seal)
-		memcpy_to_sglist(ciphertext, end, tag, msg->tag_len);
-	if (err && pass == CWC_OPEN)
-		walk(&stream, CWC_ERASE, req->dst, req->dst, offset, msg->len);
+	tag = cwc_flat(seal ? &to : &from, msg->tag_len);
+	if (!tag && !seal)
+		memcpy_from_sglist(copy, ciphertext, end, msg->tag_len);
+	err = cwc_end(&stream, seal, tag ?: copy, msg->tag_len);
+	if (!tag && seal)
+		memcpy_to_sglist(ciphertext, end, copy, msg->tag_len);
+	if (err && !hash_only)
+		walk_one(&stream, CWC_ERASE, runs, req->dst, text_offset, msg->len);
 	return err;
 }

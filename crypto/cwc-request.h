@@ -12,7 +12,10 @@
  * In ESP, CWC is laid out as RFC 4309 lays out CCM.  The key ends with a salt, which
  * begins each nonce, and the packet's IV is the rest.  A request's associated data is the
  * header (the SPI and a 32- or 64-bit sequence number) and then the IV, which is not hashed.
+ * An IV generator gets the same lists, but with the IV counted as text.
  */
+enum cwc_layout { CWC_BARE, CWC_ESP, CWC_GENIV };
+
 #define CWC_ESP_SALT_SIZE	3
 #define CWC_ESP_IV_SIZE		8
 #define CWC_ESP_HEADER_MAX	12
@@ -32,36 +35,76 @@ static inline int cwc_take_salt(u8 salt[CWC_ESP_SALT_SIZE], const u8 *key, unsig
 	return 0;
 }
 
-/*
- * Fills in all of @msg but its pointers.  The text is at req->assoclen in both lists, and
- * the tag follows the ciphertext.  Only ESP has a @salt.
- */
+/* Where the text is, in both lists.  The tag follows the ciphertext. */
+static inline u32 cwc_text_offset(const struct aead_request *req, enum cwc_layout layout)
+{
+	return req->assoclen + (layout == CWC_GENIV ? CWC_ESP_IV_SIZE : 0);
+}
+
+/* Fills in all of @msg but its pointers.  A bare request has no @salt. */
 static __always_inline int cwc_parse(struct cwc_message *msg, struct aead_request *req, bool seal,
-				     bool esp, const u8 *salt)
+				     enum cwc_layout layout, const u8 *salt, const u8 *iv)
 {
 	u32 tag_len = crypto_aead_authsize(crypto_aead_reqtfm(req));
-	/* The API has refused a ciphertext that is shorter than its tag. */
-	u32 len = req->cryptlen - (seal ? 0 : tag_len);
-	u32 ad_len = req->assoclen - (esp ? CWC_ESP_IV_SIZE : 0);
+	u32 overhead = (seal ? 0 : tag_len) + (layout == CWC_GENIV ? CWC_ESP_IV_SIZE : 0);
+	u32 ad_len = req->assoclen - (layout == CWC_ESP ? CWC_ESP_IV_SIZE : 0);
 
-	if (unlikely((u64)req->assoclen + len + tag_len > U32_MAX ||
-		     (esp && !cwc_is_esp_header(ad_len))))
+	if (unlikely(req->cryptlen < overhead ||
+		     (u64)req->assoclen + req->cryptlen + (seal ? tag_len : 0) > U32_MAX ||
+		     (layout != CWC_BARE && !cwc_is_esp_header(ad_len))))
 		return -EINVAL;
-	msg->counter = esp ? cwc_counter(salt, req->iv) :
-			     cwc_counter(req->iv, req->iv + CWC_ESP_SALT_SIZE);
+	msg->counter = layout == CWC_BARE ? cwc_counter(iv, iv + CWC_ESP_SALT_SIZE) :
+					    cwc_counter(salt, iv);
 	msg->ad_len = ad_len;
-	msg->len = len;
+	msg->len = req->cryptlen - overhead;
 	msg->tag_len = tag_len;
 	msg->may_sleep = req->base.flags & CRYPTO_TFM_REQ_MAY_SLEEP;
 	return 0;
+}
+
+/* Whether a segment can be used at its address, with no page to map or to flush. */
+#define PAGES_ARE_FLAT (!IS_ENABLED(CONFIG_HIGHMEM) && !ARCH_IMPLEMENTS_FLUSH_DCACHE_PAGE)
+
+/* Whether the first @len bytes of a list are at sg_virt(). */
+static inline bool cwc_is_flat(const struct scatterlist *sg, u32 len)
+{
+	return PAGES_ARE_FLAT && sg->length >= len;
+}
+
+/* A byte of a list. */
+struct cwc_cursor {
+	struct scatterlist *sg;
+	u32 at;		/* from the start of @sg, and perhaps past its end */
+};
+
+/* Steps to the segment that has the byte, and returns how many it has from there on. */
+static __always_inline u32 cwc_seek(struct cwc_cursor *c)
+{
+	for (; unlikely(c->at >= c->sg->length); c->sg = sg_next(c->sg))
+		c->at -= c->sg->length;
+	return c->sg->length - c->at;
+}
+
+/* Returns the next @len bytes, at least one, and steps past them; or NULL if they are apart. */
+static __always_inline u8 *cwc_flat(struct cwc_cursor *c, u32 len)
+{
+	if (!PAGES_ARE_FLAT || cwc_seek(c) < len)
+		return NULL;
+	c->at += len;
+	return sg_virt(c->sg) + (c->at - len);
 }
 
 /*
  * Serves a parsed request on any scatterlists, and writes or checks its tag.  @pass is
  * CWC_SEAL or CWC_OPEN, or CWC_HASH_TEXT if counter mode is the caller's.
  */
-int cwc_walk(const struct cwc_key *key, struct aead_request *req, const struct cwc_message *msg,
-	     bool seal, enum cwc_pass pass);
+int cwc_walk(const struct cwc_key *key, struct aead_request *req, u32 text_offset,
+	     struct cwc_message *msg, bool seal, enum cwc_pass pass);
+
+/* If @alg is our driver of cwcesp(cwc(aes)), these serve cwciv's @req with its @tfm. */
+bool cwcesp_is_aes_driver(const struct aead_alg *alg);
+int cwcesp_aes_seal(struct crypto_aead *tfm, struct aead_request *req, const u8 *iv);
+int cwcesp_aes_open(struct crypto_aead *tfm, struct aead_request *req, const u8 *iv);
 
 int cwc_setauthsize(struct crypto_aead *tfm, unsigned int authsize);
 int cwcesp_setauthsize(struct crypto_aead *tfm, unsigned int authsize);

@@ -69,8 +69,8 @@ static int cwc_authenticate(struct aead_request *req)
 {
 	struct cwc_request_ctx *rctx = aead_request_ctx(req);
 
-	return cwc_walk(cwc_tfm_key(crypto_aead_reqtfm(req)), req, &rctx->msg, rctx->encrypt,
-			CWC_HASH_TEXT);
+	return cwc_walk(cwc_tfm_key(crypto_aead_reqtfm(req)), req, req->assoclen, &rctx->msg,
+			rctx->encrypt, CWC_HASH_TEXT);
 }
 
 static void cwc_ctr_done(crypto_completion_arg_t data, int err)
@@ -114,7 +114,7 @@ static int cwc_encrypt(struct aead_request *req)
 	struct cwc_request_ctx *rctx = aead_request_ctx(req);
 
 	rctx->encrypt = true;
-	return cwc_parse(&rctx->msg, req, true, false, NULL) ?: cwc_ctr(req) ?:
+	return cwc_parse(&rctx->msg, req, true, CWC_BARE, NULL, req->iv) ?: cwc_ctr(req) ?:
 	       cwc_authenticate(req);
 }
 
@@ -124,8 +124,8 @@ static int cwc_decrypt(struct aead_request *req)
 	struct cwc_request_ctx *rctx = aead_request_ctx(req);
 
 	rctx->encrypt = false;
-	return cwc_parse(&rctx->msg, req, false, false, NULL) ?: cwc_authenticate(req) ?:
-	       cwc_ctr(req);
+	return cwc_parse(&rctx->msg, req, false, CWC_BARE, NULL, req->iv) ?:
+	       cwc_authenticate(req) ?: cwc_ctr(req);
 }
 
 static int cwc_init_tfm(struct crypto_aead *tfm)

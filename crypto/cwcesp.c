@@ -6,7 +6,8 @@
  *
  * cwciv wraps cwcesp as seqiv would, but counts IVs for itself.  seqiv makes
  * them from the sequence number that ESP offers, and esp6_xmit() offers the
- * same one twice.
+ * same one twice.  With our own driver beneath it, it needs no second request,
+ * and so no request context, which ESP allocates for every packet.
  */
 #include <linux/random.h>
 #include <linux/slab.h>
@@ -16,6 +17,7 @@
 struct cwcesp_tfm_ctx {
 	struct crypto_aead *child;
 	u8 salt[CWC_ESP_SALT_SIZE];	/* cwcesp's */
+	bool direct;			/* cwciv's: the child is our driver */
 	atomic64_t last_iv;		/* cwciv's */
 };
 
@@ -88,7 +90,7 @@ static int cwcesp_crypt(struct aead_request *req, bool encrypt)
 	struct cwc_message msg;
 	int err;
 
-	err = cwc_parse(&msg, req, encrypt, true, ctx->salt);
+	err = cwc_parse(&msg, req, encrypt, CWC_ESP, ctx->salt, req->iv);
 	if (err)
 		return err;
 	memcpy(rctx->nonce, ctx->salt, CWC_ESP_SALT_SIZE);
@@ -115,11 +117,12 @@ static int cwcesp_decrypt(struct aead_request *req)
 }
 
 /* To ESP, the IV begins the text.  To cwcesp, it ends the associated data. */
-static struct aead_request *cwciv_child_request(struct aead_request *req)
+static struct aead_request *cwciv_child_request(struct aead_request *req, const u8 *iv)
 {
 	struct cwciv_request_ctx *rctx = aead_request_ctx(req);
 	struct aead_request *child_req = &rctx->child_req;
 
+	memcpy(rctx->iv, iv, CWC_ESP_IV_SIZE);
 	aead_request_set_tfm(child_req, cwcesp_child(crypto_aead_reqtfm(req)));
 	aead_request_set_callback(child_req, aead_request_flags(req), req->base.complete,
 				  req->base.data);
@@ -134,32 +137,48 @@ static bool cwciv_lengths_ok(const struct aead_request *req)
 	return cwc_is_esp_header(req->assoclen) && req->cryptlen >= CWC_ESP_IV_SIZE;
 }
 
+/* As with seqiv, the destination ends up a whole packet.  ESP's two lists share their header. */
+static void cwciv_put_header(struct aead_request *req, const u8 *iv)
+{
+	u8 header[CWC_ESP_HEADER_MAX + CWC_ESP_IV_SIZE];
+	u32 len = cwc_text_offset(req, CWC_GENIV);
+
+	if (likely(cwc_is_flat(req->dst, len) && cwc_is_flat(req->src, len) &&
+		   sg_virt(req->dst) == sg_virt(req->src))) {
+		memcpy(sg_virt(req->dst) + req->assoclen, iv, CWC_ESP_IV_SIZE);
+		return;
+	}
+	memcpy_from_sglist(header, req->src, 0, req->assoclen);
+	memcpy(header + req->assoclen, iv, CWC_ESP_IV_SIZE);
+	memcpy_to_sglist(req->dst, 0, header, len);
+}
+
 static int cwciv_encrypt(struct aead_request *req)
 {
 	struct cwcesp_tfm_ctx *ctx = crypto_aead_ctx(crypto_aead_reqtfm(req));
-	struct cwciv_request_ctx *rctx = aead_request_ctx(req);
-	u8 header[CWC_ESP_HEADER_MAX];
+	u8 iv[CWC_ESP_IV_SIZE];
 
 	if (!cwciv_lengths_ok(req))
 		return -EINVAL;
-	/* As with seqiv, the destination ends up a whole packet. */
-	if (req->dst != req->src) {
-		memcpy_from_sglist(header, req->src, 0, req->assoclen);
-		memcpy_to_sglist(req->dst, 0, header, req->assoclen);
-	}
-	put_unaligned_be64(atomic64_inc_return(&ctx->last_iv), rctx->iv);
-	memcpy_to_sglist(req->dst, req->assoclen, rctx->iv, CWC_ESP_IV_SIZE);
-	return crypto_aead_encrypt(cwciv_child_request(req));
+	put_unaligned_be64(atomic64_inc_return(&ctx->last_iv), iv);
+	cwciv_put_header(req, iv);
+	return ctx->direct ? cwcesp_aes_seal(ctx->child, req, iv) :
+			     crypto_aead_encrypt(cwciv_child_request(req, iv));
 }
 
 static int cwciv_decrypt(struct aead_request *req)
 {
-	struct cwciv_request_ctx *rctx = aead_request_ctx(req);
+	struct cwcesp_tfm_ctx *ctx = crypto_aead_ctx(crypto_aead_reqtfm(req));
+	u8 iv[CWC_ESP_IV_SIZE];
 
 	if (!cwciv_lengths_ok(req))
 		return -EINVAL;
-	memcpy_from_sglist(rctx->iv, req->src, req->assoclen, CWC_ESP_IV_SIZE);
-	return crypto_aead_decrypt(cwciv_child_request(req));
+	if (likely(cwc_is_flat(req->src, cwc_text_offset(req, CWC_GENIV))))
+		memcpy(iv, sg_virt(req->src) + req->assoclen, sizeof(iv));
+	else
+		memcpy_from_sglist(iv, req->src, req->assoclen, sizeof(iv));
+	return ctx->direct ? cwcesp_aes_open(ctx->child, req, iv) :
+			     crypto_aead_decrypt(cwciv_child_request(req, iv));
 }
 
 static int cwcesp_spawn_child(struct crypto_aead *tfm, unsigned int reqsize)
@@ -187,7 +206,13 @@ static int cwciv_init_tfm(struct crypto_aead *tfm)
 	if (err)
 		return err;
 	atomic64_set(&ctx->last_iv, get_random_u64());
-	return cwcesp_spawn_child(tfm, sizeof(struct cwciv_request_ctx));
+	err = cwcesp_spawn_child(tfm, sizeof(struct cwciv_request_ctx));
+	if (err)
+		return err;
+	ctx->direct = cwcesp_is_aes_driver(crypto_aead_alg(ctx->child));
+	if (ctx->direct)
+		crypto_aead_set_reqsize(tfm, 0);
+	return 0;
 }
 
 static void cwcesp_exit_tfm(struct crypto_aead *tfm)

@@ -59,7 +59,7 @@ int cwc_stream_ad(struct cwc_stream *stream, const u8 *ad, size_t len)
 	if (stream->len || !len_ok(stream->ad_len, len))
 		return -EINVAL;
 	cwc_pass(stream, CWC_HASH_AD, ad, len, (u8 *)ad);
-	wipe_deep_stack();
+	cwc_pause(stream);
 	return 0;
 }
 EXPORT_SYMBOL_GPL(cwc_stream_ad);
@@ -69,7 +69,7 @@ static int text(struct cwc_stream *stream, enum cwc_pass pass, const u8 *in, siz
 	if (!len_ok(stream->len, len))
 		return -EINVAL;
 	cwc_pass(stream, pass, in, len, out);
-	wipe_deep_stack();
+	cwc_pause(stream);
 	return 0;
 }
 

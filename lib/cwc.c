@@ -16,15 +16,16 @@
 
 #include "cwc.h"
 
-/* The most bytes in one section: a jumbo frame, or a TLS record. */
-#define SECTION_SIZE	(16384U + 256)
-/* A longer message goes in parts that are whole units, and whole strides of most cores. */
-#define PART_SIZE	rounddown(SECTION_SIZE, P127_POWERS * CWC_PIECE_SIZE)
-#define UNIT_SIZE	sizeof_field(struct cwc_stream, unit)
+/* The fewest whole blocks that are also whole pieces of the hash. */
+#define UNIT_SIZE	48U
+#define SEAM_SIZE	sizeof_field(struct cwc_stream, seam)
+/* A run takes at most about as long as this many bytes, besides its own. */
+#define RUN_COST	256
 
 static_assert(sizeof(struct aes_enckey) <= sizeof_field(struct cwc_key, cipher));
 
 DEFINE_WIPE_STACK(wipe_stack, 320)
+DEFINE_WIPE_STACK(wipe_stream_stack, 512)
 
 static void portable_encrypt(const struct cwc_key *key, u8 block[CWC_BLOCK_SIZE])
 {
@@ -202,57 +203,83 @@ static __always_inline int cwc_short(const struct cwc_core *core, const struct c
 
 static __always_inline void cwc_flush(const struct cwc_core *core, struct cwc_stream *s)
 {
-	if (!s->len && cwc_is_short_piece(s->ad_len))
-		cwc_hash_header(s->key->powers, s->unit, s->ad_len, &s->hash);
-	else
-		core->hash(s->key, s->unit, s->filled, &s->hash);
+	core->hash(s->key, s->seam, s->filled, &s->hash);
 	s->filled = 0;
 }
 
-/* Takes @len bytes that fit into the unit under way, whose key stream is ready. */
-static void cwc_fill_unit(struct cwc_stream *s, enum cwc_pass pass, const u8 *in, size_t len,
+/* Takes @len bytes that fit into the seam, whose key stream is ready. */
+static void cwc_fill_seam(struct cwc_stream *s, enum cwc_pass pass, const u8 *in, size_t len,
 			  u8 *out)
 {
+	u8 *seam = s->seam + s->filled;
+
 	if (pass != CWC_SEAL)
-		memcpy(s->unit + s->filled, in, len);
+		memcpy(seam, in, len);
 	if (pass >= CWC_SEAL)
 		crypto_xor_cpy(out, in, s->key_stream + s->filled, len);
 	if (pass == CWC_SEAL)
-		memcpy(s->unit + s->filled, out, len);
+		memcpy(seam, out, len);
 	s->filled += len;
 }
 
-/* Makes a pass over one section's bytes.  For the last two passes, @out is the tag. */
-static __always_inline int cwc_stream_steps(const struct cwc_core *core, struct cwc_stream *s,
-					    enum cwc_pass pass, const u8 *in, u32 len, u8 *out)
+/*
+ * The core takes a run's whole units where they lie, and the end of the text too.  What is
+ * left over begins a seam, which the next bytes complete.  So does a run that is short enough
+ * to be one, such as a packet's inner headers: that spares it steps of its own.
+ */
+static __always_inline void cwc_run(const struct cwc_core *core, struct cwc_stream *s,
+				    enum cwc_pass pass, const u8 *in, u32 len, u8 *out)
 {
-	static const u8 zeros[UNIT_SIZE];
+	bool text = pass != CWC_HASH_AD, last = text && s->len + len == s->end;
+	static const u8 zeros[SEAM_SIZE];
+	struct p127 *h = &s->hash;
 
+	for (u32 n; len; in += n, out += n, len -= n) {
+		if (s->filled || (len < SEAM_SIZE && !last)) {
+			if (!s->filled) {
+				s->room = roundup(len, UNIT_SIZE);
+				if (pass >= CWC_SEAL)
+					cwc_ctr(core, s->key, cwc_counter_at(&s->counter, s->len),
+						zeros, s->key_stream, s->room);
+			}
+			n = min_t(u32, len, s->room - s->filled);
+			cwc_fill_seam(s, pass, in, n, out);
+		} else {
+			n = last ? len : rounddown(len, UNIT_SIZE);
+			if (pass >= CWC_SEAL)
+				cwc_text(core, s->key, pass == CWC_SEAL, &s->counter, s->len, in,
+					 out, n, h);
+			else
+				core->hash(s->key, in, n, h);
+		}
+		*(text ? &s->len : &s->ad_len) += n;
+		if (s->filled && s->filled == s->room)
+			cwc_flush(core, s);
+	}
+}
+
+/* Makes a pass over some of a section's bytes.  For the last two passes, they are the tag. */
+static __always_inline int cwc_stream_steps(const struct cwc_core *core, struct cwc_stream *s,
+					    enum cwc_pass pass, const struct cwc_run *runs,
+					    u32 count, u32 len)
+{
 	/* The associated data and the text each end a piece. */
 	if (s->filled && (pass >= CWC_TAG || (pass != CWC_HASH_AD && !s->len)))
 		cwc_flush(core, s);
 	if (pass >= CWC_TAG)
 		return cwc_finish(core, s->key, pass == CWC_TAG, &s->counter, &s->hash, s->ad_len,
-				  s->len, out, len);
+				  s->len, runs->out, len);
 
-	for (u32 n; len; in += n, out += n, len -= n) {
-		n = s->filled ? 0 : rounddown(len, UNIT_SIZE);
-		if (!n) {
-			if (pass >= CWC_SEAL && !s->filled)
-				cwc_ctr(core, s->key, cwc_counter_at(&s->counter, s->len), zeros,
-					s->key_stream, UNIT_SIZE);
-			n = min_t(u32, len, UNIT_SIZE - s->filled);
-			cwc_fill_unit(s, pass, in, n, out);
-		} else if (pass >= CWC_SEAL) {
-			cwc_text(core, s->key, pass == CWC_SEAL, &s->counter, s->len, in, out, n,
-				 &s->hash);
-		} else {
-			core->hash(s->key, in, n, &s->hash);
-		}
-		*(pass == CWC_HASH_AD ? &s->ad_len : &s->len) += n;
-		if (s->filled == UNIT_SIZE)
-			cwc_flush(core, s);
+	if (core->scattered && count > 1 && pass >= CWC_SEAL && !s->filled &&
+	    (s->len + len == s->end || len % UNIT_SIZE == 0)) {
+		struct cwc_counter counter = cwc_counter_at(&s->counter, s->len);
+
+		core->scattered(s->key, pass == CWC_SEAL, &counter, runs, len, &s->hash);
+		s->len += len;
+		return 0;
 	}
+	for (; count--; runs++)
+		cwc_run(core, s, pass, runs->in, runs->len, runs->out);
 	return 0;
 }
 
@@ -270,46 +297,74 @@ static __always_inline int cwc_stream_steps(const struct cwc_core *core, struct 
 
 static_assert(ARRAY_SIZE(cwc_cores) <= 9, "ON_ROW() needs a case for each row");
 
-static noinline int cwc_stream_section(struct cwc_stream *s, enum cwc_pass pass, const u8 *in,
-				       u32 len, u8 *out)
+static void cwc_yield(struct cwc_stream *s)
 {
-	const struct cwc_core *core = core_enter(s->key->core, cwc_cores);
-	int err = ON_ROW(core, cwc_stream_steps, s, pass, in, len, out);
+	if (s->section)
+		core_leave(s->section);
+	s->section = NULL;
+	s->spent = 0;
+	if (s->may_sleep)
+		cond_resched();
+}
 
-	core_leave(core);
-	return err;
+/* A section goes on from one step to the next, so a scattered packet takes the FPU once. */
+int cwc_pass_runs(struct cwc_stream *s, enum cwc_pass pass, const struct cwc_run *runs, u32 count,
+		  u32 len)
+{
+	if (s->spent + len > CWC_SECTION_SIZE)
+		cwc_yield(s);
+	s->spent += len + count * RUN_COST;
+	if (pass == CWC_ERASE) {
+		for (; count--; runs++)
+			memset(runs->out, 0, runs->len);
+		return 0;
+	}
+	if (!s->section)
+		s->section = core_enter(s->key->core, cwc_cores);
+	return ON_ROW(s->section, cwc_stream_steps, s, pass, runs, count, len);
+}
+
+void cwc_pass(struct cwc_stream *stream, enum cwc_pass pass, const u8 *in, size_t len, u8 *out)
+{
+	for (size_t n, done = 0; done < len; done += n) {
+		n = min_t(size_t, len - done, CWC_PART_SIZE);
+		cwc_pass_runs(stream, pass, &(struct cwc_run){ in + done, out + done, n }, 1, n);
+	}
 }
 
 void cwc_begin(struct cwc_stream *stream, const struct cwc_key *key, const struct cwc_message *msg)
 {
 	stream->key = key;
 	stream->counter = msg->counter;
-	stream->hash = (struct p127){};
+	stream->section = NULL;
 	stream->ad_len = 0;
 	stream->len = 0;
+	stream->end = msg->len;
+	stream->spent = 0;
 	stream->filled = 0;
 	stream->may_sleep = msg->may_sleep;
+	stream->hash = (struct p127){};
+	if (msg->ad && cwc_is_short_piece(msg->ad_len)) {
+		stream->ad_len = msg->ad_len;
+		cwc_hash_header(key->powers, msg->ad, msg->ad_len, &stream->hash);
+	} else if (msg->ad) {
+		cwc_pass(stream, CWC_HASH_AD, msg->ad, msg->ad_len, (u8 *)msg->ad);
+	}
 }
 
-void cwc_pass(struct cwc_stream *stream, enum cwc_pass pass, const u8 *in, size_t len, u8 *out)
+void cwc_pause(struct cwc_stream *stream)
 {
-	for (size_t n, done = 0; done < len; done += n) {
-		n = min_t(size_t, len - done, PART_SIZE);
-		if (pass == CWC_ERASE)
-			memset(out + done, 0, n);
-		else
-			cwc_stream_section(stream, pass, in + done, n, out + done);
-		if (stream->may_sleep)
-			cond_resched();
-	}
+	cwc_yield(stream);
+	wipe_stream_stack();
 }
 
 int cwc_end(struct cwc_stream *stream, bool seal, u8 *tag, size_t tag_len)
 {
-	int err = cwc_stream_section(stream, seal ? CWC_TAG : CWC_VERIFY, tag, tag_len, tag);
+	int err = cwc_pass_runs(stream, seal ? CWC_TAG : CWC_VERIFY,
+				&(struct cwc_run){ .out = tag }, 1, tag_len);
 
-	memzero_explicit(stream, offsetof(struct cwc_stream, may_sleep));
-	wipe_deep_stack();
+	wipe_words((long *)stream, offsetof(struct cwc_stream, may_sleep) / sizeof(long));
+	cwc_pause(stream);
 	return err;
 }
 
@@ -319,7 +374,6 @@ static noinline int cwc_long(const struct cwc_key *key, bool seal, const struct 
 	int err;
 
 	cwc_begin(&stream, key, msg);
-	cwc_pass(&stream, CWC_HASH_AD, msg->ad, msg->ad_len, (u8 *)msg->ad);
 	cwc_pass(&stream, seal ? CWC_SEAL : CWC_OPEN, msg->in, msg->len, msg->out);
 	err = cwc_end(&stream, seal, msg->tag, msg->tag_len);
 	if (err)
@@ -332,7 +386,7 @@ static __always_inline int cwc_whole(const struct cwc_core *core, const struct c
 {
 	int err;
 
-	if (unlikely((u64)msg->ad_len + msg->len > SECTION_SIZE))
+	if (unlikely((u64)msg->ad_len + msg->len > CWC_SECTION_SIZE))
 		return cwc_long(key, seal, msg);
 	core = core_enter(core, cwc_cores);
 	err = ON_ROW(core, cwc_short, key, excerpt, seal, msg);

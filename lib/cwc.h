@@ -21,6 +21,13 @@ struct cwc_message {
 	bool may_sleep;
 };
 
+/* Some bytes of a scattered text, at least one, that are in one piece on both sides. */
+struct cwc_run {
+	const u8 *in;
+	u8 *out;
+	size_t len;
+};
+
 /* The steps of a core.  @h is the hash so far, and is loose. */
 struct cwc_core {
 	struct core id;
@@ -44,6 +51,10 @@ struct cwc_core {
 	void (*stitched)(const struct cwc_key *key, const struct cwc_counter *counter, const u8 *in,
 			 u8 *out, const u8 *data, size_t len, struct p127 *h);
 	u16 stride, lead;
+
+	/* Optional: ctr() and hash(), in either order, over @runs that have @len bytes in all. */
+	void (*scattered)(const struct cwc_key *key, bool seal, const struct cwc_counter *counter,
+			  const struct cwc_run *runs, size_t len, struct p127 *h);
 
 	/*
 	 * Optional: seals or opens a message in one routine.  A forgery gets -EBADMSG, and
@@ -128,10 +139,24 @@ enum cwc_pass {
 	CWC_VERIFY,
 };
 
-/* The streaming functions without their checks.  A stream begins at @msg's counter. */
+/* The most bytes in one section: a jumbo frame, or a TLS record. */
+#define CWC_SECTION_SIZE	(16384U + 256)
+/* A longer message goes in parts that are whole units, and whole strides of most cores. */
+#define CWC_PART_SIZE		rounddown(CWC_SECTION_SIZE, P127_POWERS * CWC_PIECE_SIZE)
+
+/*
+ * The streaming functions without their checks.  A stream begins at @msg's counter, with its
+ * associated data unless msg->ad is NULL, and has just its length of text unless that is 0.
+ * These may leave a section open, so the caller must not sleep before cwc_pause() or cwc_end().
+ */
 void cwc_begin(struct cwc_stream *stream, const struct cwc_key *key, const struct cwc_message *msg);
 void cwc_pass(struct cwc_stream *stream, enum cwc_pass pass, const u8 *in, size_t len, u8 *out);
-/* Wipes the stack that the passes used, and the stream, which is then fit only for CWC_ERASE. */
+/* The same for @count runs, which have @len bytes in all, and at most CWC_PART_SIZE. */
+int cwc_pass_runs(struct cwc_stream *stream, enum cwc_pass pass, const struct cwc_run *runs,
+		  u32 count, u32 len);
+/* Ends the section, and wipes the stack that the passes used. */
+void cwc_pause(struct cwc_stream *stream);
+/* Pauses, and wipes the stream, which is then fit only for CWC_ERASE. */
 int cwc_end(struct cwc_stream *stream, bool seal, u8 *tag, size_t tag_len);
 
 #endif /* _LIB_CWC_H */

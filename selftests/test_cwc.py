@@ -228,7 +228,6 @@ def layouts(rng, end):
 def test_scatterlists(guest, driver, context):
     rng = random.Random(3)
     requests = []
-    # 2016 bytes in ESP are the most that the x86 drivers gather rather than walk.
     cases = [(plain, 40), (plain, 2100), (esp, 41), (esp, 1420), (esp, 2016), (esp, 8900)]
     for make, size in cases:
         request = make(driver, size, rng.choice(KEY_SIZES), context=context)
@@ -237,6 +236,14 @@ def test_scatterlists(guest, driver, context):
         requests += [replace(request, src=src) for src in shapes]
         requests += [replace(request, src=src, dst=rng.choice(shapes)) for src in shapes]
     check(guest, requests)
+
+
+def test_every_seam(guest, driver):
+    """A segment ends at each place in two units, and the next is shorter or longer than a seam."""
+    firsts = range(16, 16 + 98, 1 if guest.kernel == "uml" else 7)
+    cuts = [(first, first + n) for first in firsts for n in (1, 47, 95, 96, 97, 188)]
+    requests = [esp(driver, 300, src=Layout(each)) for each in cuts]
+    check(guest, requests + [replace(each, src=Layout(), dst=each.src) for each in requests])
 
 
 @pytest.mark.parametrize("context", CONTEXTS)

@@ -1,16 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""No request leaves a secret on the stack, and a long one lets others run."""
+"""No request leaves a secret on the stack, a long one lets others run, and ESP's are small."""
 
 import pytest
 
 from selftests import cpus
-from selftests.ipsec.drivers import generic_driver
+from selftests.ipsec.drivers import generic_driver, supported_drivers
 
 PARAMETERS = "/sys/module/cwc_probe/parameters"
 # Words@depth that are left by setkey, encryption or a digest, decryption, and a forgery.
 NOTHING = "0@0 0@0 0@0 0@0"
-# Lengths and cuts: short, a packet, stitched and long; flat, gathered and walked.
-SHAPES = [(47, 0), (1420, 0), (1420, 700), (4711, 0), (4711, 2001), (20_003, 0)]
+# Lengths and cuts: short, a packet, stitched and long; flat, and with seams.
+SHAPES = [(47, 0), (1420, 0), (1420, 68), (4711, 0), (4711, 2001), (20_003, 0)]
 
 
 def ask(guest, questions):
@@ -71,3 +71,12 @@ def test_a_long_request_that_may_sleep_reschedules(guest):
     algorithms = [("aead", "gcm(aes)", 16), *map(algorithm, [*names, "panama"])]
     questions = [("yields", *each, 40_000, cut, 1) for each in algorithms for cut in (0, 5000)]
     assert ask(guest, questions) == dict.fromkeys(questions, "yes")
+
+
+@pytest.mark.kernels("uml", "6.12", "7.3", "6.1")
+def test_a_packet_needs_no_request_context(guest):
+    """ESP allocates one for each packet.  seqiv, which makes a second request, is the control."""
+    cpus.load(guest, "cwc")
+    names = "seqiv(rfc4106(gcm(aes)))", *(f"cwciv({name})" for name in supported_drivers(guest))
+    control, *ours = ask(guest, [("context", "aead", name, 0, 0, 0, 1) for name in names]).values()
+    assert int(control) > 0 and set(ours) == {"0"}

@@ -2,7 +2,8 @@
 //
 // The cores of CWC-AES with AVX-512: counter mode, the hash, the two stitched,
 // and whole packets.  cwc-aes.S defines the counter blocks, the key stream S(i)
-// and the tag.  cwc-ctr512-asm.S and cwc-ifma-asm.S have the methods.
+// and the tag.  cwc-ctr512-asm.S, cwc-ifma-asm.S and cwc-runs-asm.S have the
+// methods.
 //
 // A stride is 32 vectors of eight pieces: 3072 bytes, which are also twelve
 // groups of 16 AES blocks.
@@ -17,6 +18,7 @@
 
 #include "cwc-ctr512-asm.S"
 #include "cwc-ifma-asm.S"
+#include "cwc-runs-asm.S"
 
 .text
 
@@ -47,25 +49,177 @@ SYM_FUNC_START(cwc_ctr_vaes_avx512)
 	_wrapping_group ctr, %zmm0
 SYM_FUNC_END(cwc_ctr_vaes_avx512)
 
-// void cwc_dot_avx512(const struct cwc_ifma_multipliers *m, const u8 *data,
-//		       size_t len, struct cwc_ifma_sums *sums);
+// void cwc_ctr_runs_avx512(const u32 *round_keys, u32 rounds,
+//			    const struct cwc_counter *counter,
+//			    const struct cwc_run *runs, size_t len);
 //
-// The dot product of a stride of 1 to 3072 bytes.  With Y1 to Yn their pieces,
-// the last padded with zeros, sets the four sums so that, modulo 2^127 - 1,
+// The same for the first len bytes of the runs, at least one.  Clobbers as that
+// does.
+SYM_FUNC_START(cwc_ctr_runs_avx512)
+	.set	RUN,	%rcx
+	.set	REST,	%r8
+	.set	FROM,	%r9
+	.set	LEFT,	%r11
+	.set	SRC,	%rbx
+	.set	DST,	%r12
+	.set	COUNT,	%r13d
+	push	%rbx
+	push	%r12
+	push	%r13
+	push	%r14
+	mov	WORD_LO(JOB), BLOCK
+	_load_keys
+	_groups_enter
+	xor	FROM, FROM
+	_first_run FROM
+	mov	RUN_IN(RUN), SRC
+	mov	RUN_OUT(RUN), DST
+	jmp	.Lkey_stream
+.Lwithin:
+	_group_xor SRC, DST
+	sub	$GROUP, LEFT
+.Lkey_stream:
+	_group_start runs
+	_rounds_from_3 4
+	cmp	$GROUP, LEFT
+	ja	.Lwithin
+
+	// A run ends in this group, or with it.  Each vector moves down to W0
+	// in its turn.
+	mov	$4, COUNT
+.Lpart:
+	_run_mask 64, %r14
+	vmovdqu8 (SRC), %zmm0{%k2}{z}
+	vpxord	W0, %zmm0, %zmm0
+	vmovdqu8 %zmm0, (DST){%k2}
+	cmp	$64, LEFT
+	jbe	.Lrun_ends
+	vmovdqa64 W1, W0
+	vmovdqa64 W2, W1
+	vmovdqa64 W3, W2
+	xor	FROM, FROM
+	add	$64, SRC
+	add	$64, DST
+	sub	$64, LEFT
+	dec	COUNT
+	jnz	.Lpart
+	jmp	.Lkey_stream
+.Lrun_ends:
+	test	REST, REST
+	jz	.Ltext_ends
+	_next_run
+	mov	RUN_IN(RUN), SRC
+	mov	RUN_OUT(RUN), DST
+	sub	FROM, SRC
+	sub	FROM, DST
+	jmp	.Lpart
+.Ltext_ends:
+	vzeroupper
+	pop	%r14
+	pop	%r13
+	pop	%r12
+	pop	%rbx
+	RET
+
+	_wrapping_group runs, %zmm0
+SYM_FUNC_END(cwc_ctr_runs_avx512)
+
+// Sets \dst to the limbs of the 48 bytes at DATA, from as many runs as they
+// cross.  Bytes before FROM and after the text are zeros.  Clobbers %rax, %r12
+// and %k2.
+.macro	_limbs_across	dst
+	vpxord	\dst, \dst, \dst
+.Lpart\@:
+	_run_mask 48, %r12
+	vmovdqu8 (DATA), \dst{%k2}
+	cmp	$48, LEFT
+	ja	.Ldone\@
+	test	REST, REST
+	jz	.Ldone\@
+	_next_run
+	mov	(RUN,SIDE), DATA
+	sub	FROM, DATA
+	jmp	.Lpart\@
+.Ldone\@:
+	_limbs	\dst, \dst
+.endm
+
+// void cwc_dot_avx512(const struct cwc_ifma_multipliers *m,
+//		       const struct cwc_run *runs, size_t at, size_t len,
+//		       size_t side, struct cwc_ifma_sums *sums);
+//
+// The dot product of a stride of 1 to 3072 bytes, from byte at of the runs on.
+// side is RUN_IN or RUN_OUT.  With Y1 to Yn their pieces, the last padded with
+// zeros, sets the four sums so that, modulo 2^127 - 1,
 //
 //	bit0 + 2^21 bit21 + 2^48 bit48 + 2^96 bit96 = Y1 Kh^n + ... + Yn Kh
 //
 // Each is below 2^58: see _total.  The caller takes the step of Horner's rule,
-// and must wipe the sums.  Clobbers vector registers 0 to 11, and %k1 to %k4.
+// and must wipe the sums.  The vectors lie as in _hash, without a prefix.
+// Clobbers vector registers 0 to 11, %k1 and %k2.
 SYM_FUNC_START(cwc_dot_avx512)
-	.set	SIZE,	%rdx
-	.set	ENTRY,	%r8
-	.set	SKIP,	%r9
-	_hash	prefix=0
+	.set	RUN,	%rsi
+	.set	FROM,	%rdx
+	.set	REST,	%rcx
+	.set	SIDE,	%r8
+	.set	DATA,	%r10
+	.set	LEFT,	%r11
+	.set	ENTRY,	%rbx
+	push	%rbx
+	push	%r12
+	_hash_enter
+	_clear_sums
+	_count_pieces REST
+	_first_run FROM
+	mov	(RUN,SIDE), DATA
+	add	FROM, DATA
+	lea	-1(%rax), ENTRY
+	and	$-8, ENTRY		// pieces after the first vector
+	lea	8(ENTRY), FROM
+	sub	%rax, FROM
+	imul	$12, FROM, FROM		// zeros before the text, at most 84
+	sub	FROM, DATA
+	add	FROM, LEFT
+	// The first of v vectors takes row v - 2, and the last none.
+	lea	-IFMA_ROW_SIZE(TABLE,ENTRY,IFMA_ROW_SIZE/8), ENTRY
+
+	// Loads the vector at DATA under masks.  The last ends within 11 bytes
+	// of the text, so LEFT is always above 48 after a first half.
+.Lacross:
+	_limbs_across Y
+	add	$48, DATA
+	sub	$48, LEFT
+	xor	%eax, %eax
+	sub	$48, FROM
+	cmovb	%rax, FROM
+	_limbs_across Y0
+	sub	$48, DATA
+	add	$48, LEFT
+	xor	FROM, FROM
+	_gather
+	cmp	TABLE, ENTRY
+	jb	.Lsummed
+	jmp	.Lnext_vector
+.Lplain:
+	_dot
+.Lnext_vector:
+	// _dot may load the next vector if the run has 16 bytes more, which it
+	// never has for the last.
+	sub	$VECTOR, LEFT
+	cmp	$VECTOR+16, LEFT
+	jae	.Lplain
+	_dot	loads=0
+	jmp	.Lacross
+.Lsummed:
+	_combine
+	_carry
+	_weigh
 	_total
-	vmovdqu	%xmm0, SUMS_BIT0(%rcx)
-	vmovdqu	%xmm4, SUMS_BIT96(%rcx)
+	vmovdqu	%xmm0, SUMS_BIT0(%r9)
+	vmovdqu	%xmm4, SUMS_BIT96(%r9)
 	vzeroupper
+	pop	%r12
+	pop	%rbx
 	RET
 SYM_FUNC_END(cwc_dot_avx512)
 
@@ -128,6 +282,7 @@ SYM_FUNC_END(cwc_dot_avx512)
 // Clobbers all vector registers, %k1, %k4 and %k7.
 SYM_FUNC_START(cwc_stitched_vaes_avx512)
 	// TABLE, DATA, H and STEP are as in p127-asm.S.
+	.set	DATA,	%rsi
 	.set	LEN,	%r9
 	.set	JOB,	%r14
 	.set	BLOCK,	%r15d
@@ -390,7 +545,7 @@ SYM_FUNC_START(cwc_seal_avx512)
 	mov	PACKET_LEN(JOB), LEN
 	_ctr
 	mov	PACKET_LEN(JOB), SIZE
-	_hash	prefix=1
+	_hash
 	_reduce
 	_tag
 	mov	PACKET_TAG(JOB), %rax
@@ -416,7 +571,7 @@ SYM_FUNC_START(cwc_open_avx512)
 	jne	.Lhash
 	_untag
 .Lhash:
-	_hash	prefix=1
+	_hash
 	// The AES units would idle during the tag's chain, so a group's key
 	// stream costs a forgery little.  It waits in W0 to W3.  It is made
 	// only if more follows, since _ctr needs at least a byte.

@@ -120,7 +120,8 @@
 //
 // The loads reach 16 bytes past that next vector, unless it is the \last.  Then
 // %k4 selects among its second 48 bytes, and the rest are taken as zeros and
-// not read.  Its first 64 bytes must exist.
+// not read.  Its first 64 bytes must exist.  Without \loads, only DATA and ENTRY
+// step, and the user loads the vector.
 //
 // A row is made from limbs that have borrowed from each other, so that
 // -2 X <= k0 < 0, X < k1 <= 2 X + 1, -1 <= k2 < 2^31, and k1 - k0 is even.  By
@@ -135,9 +136,11 @@
 // So each factor is below 16 X = 2^52, and each product below 2^100.  A stride
 // has at most 31 rows.  So a low half stays below 31 * 2^52 < 2^57, and a high
 // half below 31 * 2^48 < 2^53.
-.macro	_dot	last=0
+.macro	_dot	last=0, loads=1
 	add	$VECTOR, DATA
+.if \loads
 	_limbs	(DATA), Y
+.endif
 	_product IFMA_ROWS(ENTRY){1to8}, Y1, V0, V1
 	vpaddq	Y0, Y1, Y1		// y0 + y1
 	_product IFMA_ROWS+24(ENTRY){1to8}, Y0, V6, V7
@@ -146,11 +149,13 @@
 .if \last
 	vmovdqu8 48(DATA), Y0{%k4}{z}
 	_limbs	Y0, Y0
-.else
+.elseif \loads
 	_limbs	48(DATA), Y0
 .endif
 	_product IFMA_ROWS+16(ENTRY){1to8}, Y1, V4, V5
+.if \loads
 	_gather
+.endif
 	sub	$IFMA_ROW_SIZE, ENTRY
 .endm
 
@@ -278,9 +283,16 @@
 	_add_quarters 4, 5
 .endm
 
-// Hashes the SIZE bytes at DATA, at least one, as far as _weigh.  With \prefix,
-// which is 0 or 1, the piece whose limbs are at PACKET_ASSOC_LOW(JOB) and
-// PACKET_ASSOC_HIGH(JOB) comes first.  Together they must fit in a stride.
+// Sets %rax to the pieces in \size bytes, dividing by 12 as _tail_pieces does.
+.macro	_count_pieces	size
+	lea	11(\size), %eax
+	imul	$((1 << 16) / 12 + 1), %eax, %eax
+	shr	$16, %eax
+.endm
+
+// Hashes the SIZE bytes at DATA, at least one, as far as _weigh.  Before them
+// comes a prefix: the piece whose limbs are at PACKET_ASSOC_LOW(JOB) and
+// PACKET_ASSOC_HIGH(JOB).  Together they must fit in a stride.
 //
 // The last piece must have the power Kh, so the vectors are aligned with the
 // end of the pieces.  Leading zeros change nothing, and fill the first vector:
@@ -292,20 +304,18 @@
 // Masks keep every load within the data.  Of the table, this reads the lanes
 // and the first v - 1 rows.  Clobbers DATA, %rax, and SIZE, ENTRY and SKIP,
 // which the user names.
-.macro	_hash	prefix
+.macro	_hash
 	_hash_enter
-	// Divide by 12 as _tail_pieces does.  The padding is under 12 bytes, so
-	// the last vector has at least 85 bytes unless it is also the first,
-	// and only its load at 48 needs a mask.
-	lea	11(SIZE), %eax
-	imul	$((1 << 16) / 12 + 1), %eax, %eax
-	shr	$16, %eax		// pieces of the data
+	// The padding is under 12 bytes, so the last vector has at least 85
+	// bytes unless it is also the first, and only its load at 48 needs a
+	// mask.
+	_count_pieces SIZE
 	lea	(%rax,%rax,2), SKIP
 	neg	SIZE
 	lea	16(SIZE,SKIP,4), SIZE	// 16 + the bytes of padding
 	shrx	SIZE, .Lminus1(%rip), SIZE
 	kmovq	SIZE, %k4		// the bytes of the last four pieces
-	lea	\prefix-1(%rax), ENTRY
+	mov	%rax, ENTRY
 	and	$-8, ENTRY		// pieces after the first vector
 	lea	8(ENTRY), SKIP
 	sub	%rax, SKIP		// pieces of the first vector that precede the data
@@ -334,13 +344,11 @@
 	_limbs	Y, Y
 	_limbs	Y0, Y0
 	_gather
-.if \prefix
 	// The prefix replaces the last piece of zeros.  SKIP is at least 1.
 	lea	.Llane_before(%rip), %rax
 	kmovw	(%rax,SKIP,2), %k2
 	vpbroadcastq PACKET_ASSOC_LOW(JOB), Y0{%k2}
 	vpbroadcastq PACKET_ASSOC_HIGH(JOB), Y1{%k2}
-.endif
 	// A lone vector needs no row: its limbs are a0 and a1, and a2 is 0.
 	vpxor	%xmm10, %xmm10, %xmm10	// Y, for _weigh
 	jz	.Lweigh\@

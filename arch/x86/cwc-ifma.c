@@ -92,26 +92,37 @@ static struct p127 fold(struct p127 h, struct p127 r, struct cwc_ifma_sums *sums
 	return h;
 }
 
-static noinline struct p127 hash(const struct cwc_ifma_table *table, const u8 *data, size_t len,
-				 struct p127 h)
+static noinline struct p127 hash(const struct cwc_ifma_table *table, const struct cwc_run *runs,
+				 size_t side, size_t len, struct p127 h)
 {
-	while (len) {
-		unsigned int n = min_t(size_t, len, CWC_IFMA_STRIDE);
+	for (size_t at = 0; at < len; at += CWC_IFMA_STRIDE) {
+		unsigned int n = min_t(size_t, len - at, CWC_IFMA_STRIDE);
 		struct p127 power = key_power(table, DIV_ROUND_UP(n, CWC_PIECE_SIZE));
 		struct cwc_ifma_sums sums;
 
-		cwc_dot_avx512(&table->multipliers, data, n, &sums);
+		cwc_dot_avx512(&table->multipliers, runs, at, n, side, &sums);
 		h = fold(h, power, &sums);
-		data += n;
-		len -= n;
 	}
 	return h;
 }
 
-DEFINE_WIPE_STACK(wipe_stack, 448)
+DEFINE_WIPE_STACK(wipe_stack, 544)
 
 void cwc_ifma_hash(const struct cwc_key *key, const u8 *data, size_t len, struct p127 *h)
 {
-	*h = hash(cwc_ifma_table(key), data, len, *h);
+	*h = hash(cwc_ifma_table(key), &(struct cwc_run){ data, .len = len }, RUN_IN, len, *h);
 	wipe_stack();
+}
+
+void cwc_ifma_scattered(const struct cwc_key *key, bool seal, const struct cwc_counter *counter,
+			const struct cwc_run *runs, size_t len, struct p127 *h)
+{
+	const struct aes_enckey *aes = cwc_aes(key);
+
+	if (seal)
+		cwc_ctr_runs_avx512(aes->k.rndkeys, aes->nrounds, counter, runs, len);
+	*h = hash(cwc_ifma_table(key), runs, seal ? RUN_OUT : RUN_IN, len, *h);
+	wipe_stack();
+	if (!seal)
+		cwc_ctr_runs_avx512(aes->k.rndkeys, aes->nrounds, counter, runs, len);
 }

@@ -91,6 +91,10 @@ ASSERT_OFFSET(cwc_packet, assoclen, PACKET_ASSOCLEN);
 ASSERT_OFFSET(cwc_packet, tag, PACKET_TAG);
 ASSERT_OFFSET(cwc_packet, rounds, PACKET_ROUNDS);
 ASSERT_OFFSET(cwc_packet, tag_mask, PACKET_TAG_MASK);
+ASSERT_OFFSET(cwc_run, in, RUN_IN);
+ASSERT_OFFSET(cwc_run, out, RUN_OUT);
+ASSERT_OFFSET(cwc_run, len, RUN_LEN);
+static_assert(sizeof(struct cwc_run) == RUN_SIZE);
 static_assert(sizeof(struct cwc_ifma_table) <= sizeof_field(struct cwc_key, table));
 
 static inline struct cwc_ifma_table *cwc_ifma_table(const struct cwc_key *key)
@@ -98,8 +102,11 @@ static inline struct cwc_ifma_table *cwc_ifma_table(const struct cwc_key *key)
 	return (void *)key->table;
 }
 
-asmlinkage void cwc_dot_avx512(const struct cwc_ifma_multipliers *m, const u8 *data, size_t len,
-			       struct cwc_ifma_sums *sums);
+asmlinkage void cwc_ctr_runs_avx512(const u32 *round_keys, u32 rounds,
+				    const struct cwc_counter *counter, const struct cwc_run *runs,
+				    size_t len);
+asmlinkage void cwc_dot_avx512(const struct cwc_ifma_multipliers *m, const struct cwc_run *runs,
+			       size_t at, size_t len, size_t side, struct cwc_ifma_sums *sums);
 asmlinkage void cwc_seal_avx512(const struct cwc_ifma_multipliers *m, const u32 *round_keys,
 				const struct cwc_packet *packet, const u8 *src, u8 *dst);
 asmlinkage bool cwc_open_avx512(const struct cwc_ifma_multipliers *m, const u32 *round_keys,
@@ -112,5 +119,7 @@ void cwc_ifma_set_row(u64 row[4], struct p127 k);
 void cwc_ifma_prepare(struct cwc_key *key);
 void cwc_ifma_excerpt(const struct cwc_key *key, void *excerpt);
 void cwc_ifma_hash(const struct cwc_key *key, const u8 *data, size_t len, struct p127 *h);
+void cwc_ifma_scattered(const struct cwc_key *key, bool seal, const struct cwc_counter *counter,
+			const struct cwc_run *runs, size_t len, struct p127 *h);
 
 #endif /* _X86_CWC_IFMA_H */

@@ -143,7 +143,7 @@ const struct cwc_core cwc_cores[] = { PORTABLE_CORE, {
 	.table_size = sizeof(struct cwc_ifma_table), .prepare = cwc_ifma_prepare,
 	.ctr = ctr_vaes_avx512, .hash = cwc_ifma_hash, .tag = tag_avx,
 	.stitched = stitched_vaes_avx512, .stride = CWC_IFMA_STRIDE, .lead = 768,
-	.packet = packet_avx512,
+	.scattered = cwc_ifma_scattered, .packet = packet_avx512,
 	.excerpt = cwc_ifma_excerpt, .excerpt_size = sizeof(struct cwc_ifma_excerpt),
 }, {} };
 

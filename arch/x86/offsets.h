@@ -19,6 +19,12 @@
 #define JOB_SRC			32
 #define JOB_DST			40
 
+/* struct cwc_run */
+#define RUN_IN			0
+#define RUN_OUT			8
+#define RUN_LEN			16
+#define RUN_SIZE		24
+
 /* struct cwc_packet */
 #define PACKET_COUNTER		0
 #define PACKET_ASSOC_LOW	16

@@ -37,10 +37,13 @@ struct cwc_stream {
 	struct cwc_counter counter;	/* number 0 */
 	struct p127 hash;
 	u64 ad_len, len;
-	/* The shortest run of whole blocks that is also whole pieces of the hash. */
-	u8 unit[48], key_stream[48];
-	u8 filled;			/* bytes of @unit that wait for the hash */
+	u64 end;			/* of the text, or 0 if that is unknown */
+	/* Bytes wait in @seam for the hash, until there are @room of them. */
+	u8 seam[96], key_stream[96];
 	bool may_sleep;
+	u8 filled, room;
+	u32 spent;			/* bytes, in this section */
+	const struct cwc_core *section;	/* the core of the one that is open, or NULL */
 };
 
 /**

@@ -100,6 +100,45 @@ static void feed(struct cwc_stream *stream, typeof(cwc_stream_seal) *crypt, cons
 	allow_simd();
 }
 
+/*
+ * As a scatterlist is walked.  The first run has a mapping of its own, so a load or store
+ * that goes on from it, or from the last, faults.  @most limits the runs in between.
+ */
+static void check_runs(const struct cwc_vector *v, const u8 *nonce, const u8 *sealed, size_t most)
+{
+	const u8 *ad = nonce + CWC_NONCE_SIZE, *plaintext = ad + v->assoclen;
+	const struct cwc_message msg = {
+		cwc_counter(nonce, nonce + 3), ad, .ad_len = v->assoclen, .len = v->len,
+	};
+	size_t first = 1 + random_below(min_t(size_t, v->len, CWC_PART_SIZE));
+	size_t rest = v->len - first;
+	u8 *head = memcpy(guarded(0, first), plaintext, first);
+	u8 *tail = memcpy(guarded(1, rest), plaintext + first, rest);
+	struct cwc_stream stream;
+	struct cwc_run runs[20];
+
+	for (enum cwc_pass pass = CWC_SEAL; pass <= CWC_OPEN; pass++) {
+		const u8 *want = pass == CWC_SEAL ? sealed : plaintext;
+
+		cwc_begin(&stream, &key, &msg);
+		for (size_t at = 0, count, len; at < v->len;) {
+			size_t part = min_t(size_t, v->len - at, CWC_PART_SIZE);
+
+			for (count = len = 0; len < part && count < ARRAY_SIZE(runs); count++) {
+				size_t n = at ? min(1 + random_below(most), part - len) : first;
+				u8 *text = at ? tail + (at - first) : head;
+
+				runs[count] = (struct cwc_run){ text, text, n };
+				at += n;
+				len += n;
+			}
+			cwc_pass_runs(&stream, pass, runs, count, len);
+		}
+		CHECK(!cwc_stream_verify(&stream, v->tag, CWC_TAG_SIZE));
+		CHECK(!memcmp(head, want, first) && !memcmp(tail, want + first, rest));
+	}
+}
+
 static void flip_random_bit(u8 *data, size_t len)
 {
 	data[random_below(len)] ^= 1 << random_below(8);
@@ -136,6 +175,10 @@ static void check_case(const struct cwc_vector *v)
 	memset(text, 0, len);
 	feed(&stream, cwc_stream_open, nonce, ad, ad_len, sealed, len, text);
 	CHECK(!cwc_stream_verify(&stream, tag, tag_len) && !memcmp(text, plaintext, len));
+
+	for (size_t most = 4; len && most < 20000; most *= 8)
+		check_runs(v, nonce, sealed, most);
+	memcpy(ad, nonce + CWC_NONCE_SIZE, ad_len);
 
 	/* A flipped bit is refused, and no plaintext is left. */
 	if (len && random_below(2))

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * What a request does besides giving its result: what it leaves on the stack, and whether it
- * lets others run.  Write "QUESTION TYPE NAME KEYLEN LEN CUT FPU" to the parameter "ask",
- * and read the parameter "answer".
+ * What a request does besides giving its result: what it leaves on the stack, whether it lets
+ * others run, and how much context it needs.  Write "QUESTION TYPE NAME KEYLEN LEN CUT FPU" to
+ * the parameter "ask", and read the parameter "answer".
  */
 #include <compat/x86.h>
 #include <crypto/aead.h>
@@ -157,6 +157,14 @@ static int yields(struct probe *p)
 	return err;
 }
 
+static int context(struct probe *p)
+{
+	if (!p->aead)
+		return -EINVAL;
+	snprintf(answer, sizeof(answer), "%u", crypto_aead_reqsize(p->aead));
+	return 0;
+}
+
 static int allocate(struct probe *p, const char *type, const char *name)
 {
 	void *tfm;
@@ -201,7 +209,9 @@ static int ask(const char *line, const struct kernel_param *unused)
 		   &p->cut, &p->fpu) != 7 ||
 	    p->keylen > sizeof(p->key) || p->len > MAX_LEN || p->cut > MAX_LEN)
 		return -EINVAL;
-	err = allocate(p, type, name) ?: strcmp(question, "yields") ? residue(p) : yields(p);
+	err = allocate(p, type, name) ?:
+	      !strcmp(question, "context") ? context(p) :
+	      !strcmp(question, "yields") ? yields(p) : residue(p);
 	kfree(p->buffer);
 	kfree(p->request);
 	crypto_free_shash(p->shash);

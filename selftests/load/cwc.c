@@ -37,13 +37,15 @@ static bool __init whole_passes(struct workspace *w, const struct cwc_vector *v,
 static bool __init stream_passes(struct workspace *w, const struct cwc_vector *v,
 				 const struct cwc_message *msg, enum cwc_pass pass)
 {
-	size_t cut = v->len / 3;
+	size_t cut = v->len / 3, len = min_t(size_t, v->len, CWC_PART_SIZE);
+	const struct cwc_run runs[] = {
+		{ w->text, w->text, cut }, { w->text + cut, w->text + cut, len - cut },
+	};
 	struct cwc_stream stream;
 
 	cwc_begin(&stream, &w->key, msg);
-	cwc_stream_ad(&stream, msg->ad, msg->ad_len);
-	cwc_pass(&stream, pass, w->text, cut, w->text);
-	cwc_pass(&stream, pass, w->text + cut, v->len - cut, w->text + cut);
+	cwc_pass_runs(&stream, pass, runs + !cut, ARRAY_SIZE(runs) - !cut, len);
+	cwc_pass(&stream, pass, w->text + len, v->len - len, w->text + len);
 	return !cwc_stream_verify(&stream, v->tag, CWC_TAG_SIZE);
 }
 
