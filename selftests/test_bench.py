@@ -6,7 +6,9 @@ import re
 
 import pytest
 
-from tools.bench import engines, report, suites, tables
+from tools.bench import engines, report, suites, summary, tables, tunnel
+from tools.bench.tunnel.network import CIPHERS
+from tools.guest import Guest
 
 TABLES = {table.name: table for table in suites.all_tables()}
 PACKET = tables.Row(1420)
@@ -32,8 +34,51 @@ def test_a_wrong_result_stops_it():
 
 @pytest.mark.kernels("uml", soak=True)
 def test_in_a_kernel(fresh_guest):
-    result = tables.measure(TABLES["cwc-kernel"], PACKET, engines.in_guest(fresh_guest), rounds=3)
+    engine = engines.in_guest(fresh_guest)
+    result = tables.measure(TABLES["cwc-kernel"], PACKET, engine, rounds=3)
     assert {"cwc / gcm", "cwc aesni / gcm aesni"} <= set(result.ratios)
+    for row in TABLES["cwc-esp"].rows:
+        assert "cwc / gcm" in tables.measure(TABLES["cwc-esp"], row, engine, rounds=3).ratios
+
+
+@pytest.mark.thorough
+@pytest.mark.kernels("uml")
+def test_each_tunnel_is_what_its_label_says(kernel):
+    table = TABLES["tunnel"]
+    with Guest(kernel) as guest:
+        engine = tunnel.in_guest(guest)
+        for row in table.rows:
+            assert len(tables.measure(table, row, engine, rounds=3).ticks) == 2 * len(CIPHERS)
+
+        def packets(label, side):
+            listing = guest.sh(f"ip -s -n cwc-bench-{label}-IPv6-{side} xfrm state list")
+            return max(map(int, re.findall(r"(\d+)\(packets\)\s+add", listing)))
+
+        # With GSO, the sender's SA counts a burst once.
+        for cipher in "null", "gcm", "chacha", "cwc":
+            assert packets(cipher, "west") == packets(cipher, "east") > 10_000
+            assert packets(f"{cipher}+offload", "west") < packets(f"{cipher}+offload", "east") * 0.8
+        assert "chacha_x86_64" in guest.sh("grep ^libchacha /proc/modules")
+        assert "libchacha20poly1305" in guest.sh("grep ^poly1305_x86_64 /proc/modules")
+
+        guest.run("ip -n cwc-bench-cwc-IPv4-east xfrm state flush")
+        guest.run("ip netns delete cwc-bench-gcm-IPv4-east")
+        assert engine("udp 64 1 3 cwc-bench-cwc-IPv4/0 cwc-bench-gcm-IPv4/0") == "wrong\nabsent\n"
+
+
+@pytest.mark.parametrize(
+    ("figure", "words"),
+    [(1.3, "is faster (1.30"), (1.02, "is level (1.02"), (0.8, "is slower (0.80")],
+)
+def test_the_summary_is_one_screen(figure, words):
+    def results(table):
+        ratios = {" / ".join(pair): [0.5, figure, 20.0] for pair in table.ratios}
+        return [tables.Result(row, {}, ratios) for row in table.rows]
+
+    text = summary.text({name: results(table) for name, table in TABLES.items()})
+    assert len(text.splitlines()) <= 19 and max(map(len, text.splitlines())) <= 100
+    assert f"the tunnel {words}" in text and f"the cipher {words}" in text and " -" not in text
+    assert summary.text({}).count("was not measured") == 2
 
 
 @pytest.mark.parametrize(

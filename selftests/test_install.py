@@ -221,3 +221,27 @@ def test_from_a_git_url(system, way):
 
     system.sh(remove)
     assert traces(system) == []
+
+
+@pytest.mark.slow
+def test_the_benchmark_on_an_installed_kernel(system):
+    """make bench KERNEL=running, but for a few rounds of a few rows: the guest is emulated."""
+    commit_checkout(system.root / "root/origin")
+    system.sh(
+        f"""apt-get install git make python3 {" ".join(host.package_list("host-bench"))}
+        git clone origin cwc && cd cwc
+        make modules && make install
+        make -j2 modules CWC_TEST_MODULES=1 OBJDIR=$PWD/build/bench/running"""
+    )
+    state = "ip netns list; ip -brief link; ip xfrm state; ls /sys/module | egrep 'offl|bench' ||:"
+    bench = "cd /root/cwc; HOME=/root python3 -m tools.bench --kernel=running --rounds=3"
+    with Booted(system) as guest:
+        before = guest.sh(state)
+        text = guest.sh(f"{bench} tunnel cwc-esp --rows='IPv4|1420'", timeout=3600)
+        assert text.count("cwc / gcm") == 2 and "cwc / wireguard" in text
+        assert "cwc+offload / gcm+offload" not in text
+        assert guest.sh(state) == before
+
+        guest.sh("modprobe esp6_offload")
+        text = guest.sh(f"{bench} tunnel --rows='tcp.*IPv6'", timeout=3600)
+        assert "cwc+offload / gcm+offload" in text

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Prints the benchmark's tables, and writes them as JSON and as a plot."""
+"""Prints the tables that are named.  With none, writes all to files, and prints a summary."""
 
 import argparse
 import dataclasses
@@ -10,9 +10,11 @@ import subprocess
 import sys
 from contextlib import ExitStack
 from pathlib import Path
+from typing import TextIO
 
+from tools.bench.tables import Engine
 from tools.guest import Guest, GuestError, SetupError, host
-from tools.guest.cache import CHECKOUT
+from tools.guest.cache import CHECKOUT, progress
 
 
 def cpu_name() -> str:
@@ -20,18 +22,32 @@ def cpu_name() -> str:
     return f"{fields['model name']} (family {fields['cpu family']}, model {fields['model']})"
 
 
-def timing_leaks() -> bool:
+def timing_leaks(log: TextIO) -> bool:
     """Runs the statistical check of each core.  It counts only if it sees the planted leak."""
     from tools.bench.engines import user_make
 
     names = {file.stem for file in CHECKOUT.glob("selftests/cores/*.c")} - {"harness"}
     programs = [user_make(name) for name in sorted(names)]
-    print("== Welch's t, a fixed secret against random ones (a leak from 10 on)\n", flush=True)
-    if not subprocess.run([programs[0], "leak-timing"], stderr=subprocess.DEVNULL).returncode:
-        print("The planted leak went unseen: this machine is too noisy for the check.")
+    print("== Welch's t, a fixed secret against random ones (a leak from 10 on)\n", file=log)
+    log.flush()
+    control = subprocess.run([programs[0], "leak-timing"], stdout=log, stderr=subprocess.DEVNULL)
+    if not control.returncode:
+        print("The planted leak went unseen: this machine is too noisy for the timing check.")
         return True
-    statuses = [subprocess.run([program, "timing"]).returncode for program in programs]
+    statuses = [subprocess.run([program, "timing"], stdout=log).returncode for program in programs]
     return any(statuses)
+
+
+def start(place: str, kernel: str, stack: ExitStack) -> Engine:
+    from tools.bench import engines, tunnel
+
+    if place == "user":
+        return engines.user()
+    if kernel == "running":
+        running = tunnel.running_kernel if place == "tunnel" else engines.running_kernel
+        return stack.enter_context(running())
+    in_guest = tunnel.in_guest if place == "tunnel" else engines.in_guest
+    return in_guest(stack.enter_context(Guest("uml")))
 
 
 def main() -> int:
@@ -44,45 +60,49 @@ def main() -> int:
         help="User-Mode Linux, or this machine's own kernel after 'make install'",
     )
     parser.add_argument("--rows", default="", help="a regular expression that selects rows")
-    parser.add_argument("--rounds", type=int, default=41, choices=range(3, 102), metavar="3..101")
+    parser.add_argument("--rounds", type=int, choices=range(3, 102), metavar="3..101")
     options = parser.parse_args()
 
     host.install("bench")  # which has what the imports below need
-    from tools.bench import engines, report, suites, tables
+    from tools.bench import engines, report, suites, summary, tables
 
     chosen = [t for t in suites.all_tables() if t.name in options.tables or not options.tables]
     if unknown := set(options.tables) - {"timing", *(table.name for table in chosen)}:
         names = ", ".join(table.name for table in suites.all_tables())
         parser.error(f"no table {', '.join(sorted(unknown))}: choose from {names}")
 
+    kernel = "6.12 as User-Mode Linux" if options.kernel == "uml" else os.uname().release
+    machine = f"CPU: {cpu_name()}\nKernel: {kernel}\n"
+    engines.BUILD.mkdir(parents=True, exist_ok=True)
     results = {}
     with ExitStack() as stack:
-        places = {table.place for table in chosen}
-        engine = {"user": engines.user()} if "user" in places else {}
-        if "kernel" in places and options.kernel == "uml":
-            engine["kernel"] = engines.in_guest(stack.enter_context(Guest("uml")))
-        elif "kernel" in places:
-            engine["kernel"] = stack.enter_context(engines.running_kernel())
-
-        kernel = "6.12 as User-Mode Linux" if options.kernel == "uml" else os.uname().release
-        print(f"CPU: {cpu_name()}\nKernel: {kernel}\n")
+        log = sys.stdout
+        if not options.tables:
+            log = stack.enter_context(open(engines.BUILD / "results.txt", "w"))
+        places = sorted({table.place for table in chosen})
+        engine = {place: start(place, options.kernel, stack) for place in places}
+        print(machine, file=log)
         for table in chosen:
+            progress(f"Timing {table.name}")
             rows = [row for row in table.rows if re.search(options.rows, report.describe(row))]
+            if options.rounds:
+                table = dataclasses.replace(table, rounds=options.rounds, passes=1)
             try:
-                results[table.name] = [
-                    tables.measure(table, row, engine[table.place], options.rounds) for row in rows
-                ]
+                results[table.name] = tables.measure_rows(table, rows, engine[table.place])
             except tables.WrongResult as error:
                 sys.exit(f"error: {error}")
-            print(report.text(table, results[table.name]), end="\n\n", flush=True)
+            print(report.text(table, results[table.name]), end="\n\n", file=log, flush=True)
+        leaks = ("timing" in options.tables or not options.tables) and timing_leaks(log)
 
     if not options.tables:
         document = {"cpu": cpu_name(), "kernel": kernel, "tables": results}
         text = json.dumps(document, default=dataclasses.asdict)
         (engines.BUILD / "results.json").write_text(text)
         report.plot(engines.BUILD / "results.svg", cpu_name(), results)
-        print("Wrote build/bench/results.json and build/bench/results.svg\n")
-    return ("timing" in options.tables or not options.tables) and timing_leaks()
+        print(f"\n{machine}\n{summary.text(results)}\n")
+        print(f"The check for timing leaks {'failed' if leaks else 'passed'}.", end=" ")
+        print("The detail is in build/bench/results.txt, .json and .svg.")
+    return leaks
 
 
 if __name__ == "__main__":

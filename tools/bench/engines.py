@@ -36,7 +36,8 @@ def peer_modules() -> list[Path]:
 
     def fill(draft: Path) -> None:
         progress("Building the kernel's x86 drivers for User-Mode Linux")
-        for file in [*linux.glob("arch/x86/crypto/*.[chS]"), linux / "crypto/simd.c"]:
+        others = linux / "crypto/simd.c", linux / "lib/crypto/chacha20poly1305.c"
+        for file in [*linux.glob("arch/x86/crypto/*.*"), *others]:
             (draft / file.name).symlink_to(file)
         for name, text in ours.items():
             (draft / name).write_text(text)
@@ -47,9 +48,10 @@ def peer_modules() -> list[Path]:
 
 def in_guest(guest: Guest) -> Engine:
     if guest.kernel == "uml":
+        updates = f"/lib/modules/{guest.sh('uname -r').strip()}/updates"
         for module in peer_modules():
-            guest.put(f"/tmp/{module.name}", module.read_bytes())
-            guest.run(f"insmod /tmp/{module.name}")
+            guest.put(f"{updates}/{module.name}", module.read_bytes())
+        guest.run(f"depmod && modprobe -a {' '.join(module.stem for module in peer_modules())}")
     else:
         guest.run("modprobe aesni-intel")
     guest.run("modprobe cwc_bench")

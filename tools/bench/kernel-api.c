@@ -70,39 +70,6 @@ static int aead_decrypt(void *tfm, const u8 *src, u8 *dst, unsigned int len)
 	return aead_crypt(tfm, src, dst, len, false);
 }
 
-/*
- * As ESP encrypts a TCP segment: the headers in place, and the payload and the
- * trailer, which are in other pages, into a new one.
- */
-#define HEADERS		52
-#define TRAILER		4
-static u8 *new_page;
-static struct scatterlist paged_src[3], paged_dst[2];
-
-static int paged_encrypt(void *tfm, const u8 *src, u8 *dst, unsigned int len)
-{
-	unsigned int assoclen = sizeof(bench_assoc) + crypto_aead_ivsize(tfm), rest = len - HEADERS;
-	struct aead_request *req = request;
-	int err;
-
-	if (len <= HEADERS + 16 || rest + BENCH_TAG_SIZE > PAGE_SIZE)
-		return -EINVAL;
-	memcpy(dst - assoclen, bench_assoc, sizeof(bench_assoc));
-	sg_set_buf(&paged_src[0], dst - assoclen, assoclen + HEADERS);
-	sg_set_buf(&paged_src[1], dst + HEADERS, rest - TRAILER);
-	sg_set_buf(&paged_src[2], dst + len - TRAILER, TRAILER);
-	paged_dst[0] = paged_src[0];
-	sg_set_buf(&paged_dst[1], new_page, rest + BENCH_TAG_SIZE);
-	aead_request_set_tfm(req, tfm);
-	aead_request_set_callback(req, 0, crypto_req_done, &wait);
-	aead_request_set_crypt(req, paged_src, paged_dst, len, (u8 *)bench_iv);
-	aead_request_set_ad(req, assoclen);
-	err = crypto_wait_req(crypto_aead_encrypt(req), &wait);
-	/* What measure.c checks. */
-	memcpy(dst + len - 16, new_page + rest - 16, 16 + BENCH_TAG_SIZE);
-	return err;
-}
-
 static void *skcipher_create(const char *driver)
 {
 	return ALLOC_TFM(skcipher, driver, crypto_skcipher_reqsize);
@@ -199,7 +166,6 @@ static int hash127_digest(void *ctx, const u8 *src, u8 *dst, unsigned int len)
 
 static const struct bench_ops contenders[] = {
 	{ "aead", aead_create, aead_destroy, aead_setkey, aead_encrypt, aead_decrypt },
-	{ "paged", aead_create, aead_destroy, aead_setkey, paged_encrypt },
 	{ "skcipher", skcipher_create, skcipher_destroy, skcipher_setkey, skcipher_encrypt },
 	{ "ahash", ahash_create, ahash_destroy, ahash_setkey, ahash_digest },
 	{ "shash", shash_create, shash_destroy, shash_setkey, shash_digest },
@@ -212,23 +178,19 @@ const struct bench_ops *bench_find(const char *name)
 		if (!strcmp(name, contenders[i].name))
 			return &contenders[i];
 	}
-	return NULL;
+	return strcmp(name, bench_esp.name) ? NULL : &bench_esp;
 }
 
 int bench_api_init(void)
 {
 	sg_init_table(&src_sg, 1);
 	sg_init_table(&dst_sg, 1);
-	sg_init_table(paged_src, ARRAY_SIZE(paged_src));
-	sg_init_table(paged_dst, ARRAY_SIZE(paged_dst));
 	crypto_init_wait(&wait);
 	request = bench_alloc(REQUEST_SIZE);
-	new_page = bench_alloc(PAGE_SIZE);
-	return request && new_page ? 0 : -ENOMEM;
+	return request ? 0 : -ENOMEM;
 }
 
 void bench_api_exit(void)
 {
 	bench_free(request);
-	bench_free(new_page);
 }

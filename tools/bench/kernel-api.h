@@ -5,4 +5,6 @@
 int bench_api_init(void);
 void bench_api_exit(void);
 
+extern const struct bench_ops bench_esp;
+
 #endif /* _CWC_BENCH_KERNEL_API_H */

@@ -21,7 +21,8 @@ PANELS = {
 
 def describe(row: Row) -> str:
     size = "" if row.operation == "setkey" else f" {row.size or 'IMIX'}"
-    return f"{row.operation}{size} k{row.bits}" + (f" x{row.keys}" if row.keys > 1 else "")
+    keys = f" x{row.keys}" if row.keys > 1 else ""
+    return f"{row.operation}{size} k{row.bits}{keys} {row.shape}".rstrip()
 
 
 def grid(rows: Sequence[Row], cells: Sequence[dict[str, str]]) -> str:

@@ -14,6 +14,8 @@ IMIX_FIRST = 40
 
 # From a key and a message to the text that the contender leaves, and then its tag or digest.
 Oracle = Callable[[bytes, bytes], bytes]
+# The same for an IV generator, which also takes the IV that the contender chose.
+IvOracle = Callable[[bytes, bytes, bytes], bytes]
 # Runs lines of cases, and returns all that they print.
 Engine = Callable[[str], str]
 
@@ -25,10 +27,11 @@ class WrongResult(Exception):  # noqa: N818
 @dataclass(frozen=True)
 class Contender:
     label: str
-    name: str  # as measure.h has it; {bits} stands for the row's key size
+    name: str  # as measure.h has it; {bits} and {shape} stand for the row's
     oracle: Oracle | None = None
     key_size: int | None = None  # by default the row's,
     salt: int = 0  # and this many bytes more
+    iv_oracle: IvOracle | None = None
 
     def key(self, row: "Row") -> bytes:
         return bytes(range((row.bits // 8 if self.key_size is None else self.key_size) + self.salt))
@@ -37,9 +40,10 @@ class Contender:
 @dataclass(frozen=True)
 class Row:
     size: int
-    operation: Literal["setkey", "encrypt", "decrypt", "forged", "both"] = "encrypt"
+    operation: str = "encrypt"  # one of measure.h's, or of pump.c's
     bits: int = 128
     keys: int = 1
+    shape: str = ""  # of the scatterlists, from kernel-esp.c; or a tunnel's IPv4 or IPv6
 
 
 @dataclass(frozen=True)
@@ -48,10 +52,12 @@ class Table:
 
     name: str
     title: str
-    place: Literal["kernel", "user"]
+    place: Literal["kernel", "user", "tunnel"]
     contenders: Sequence[Contender]
     rows: Sequence[Row]
     ratios: Sequence[tuple[str, str]]
+    rounds: int = 41
+    passes: int = 1
 
 
 @dataclass(frozen=True)
@@ -65,17 +71,22 @@ class Result:
 
 def check(contender: Contender, row: Row, output: bytes) -> None:
     size = row.size or IMIX_FIRST
+    message = (bytes(range(251)) * (size // 251 + 1))[:size]
     if contender.oracle:
-        message = (bytes(range(251)) * (size // 251 + 1))[:size]
-        if not output.startswith(contender.oracle(contender.key(row), message)[size - 16 :]):
-            raise WrongResult(f"{contender.label} differs from its model in {row}")
+        expected = contender.oracle(contender.key(row), message)
+    elif contender.iv_oracle:
+        expected = contender.iv_oracle(contender.key(row), message, output[32:40])
+    else:
+        return
+    if not output.startswith(expected[size - 16 :]):
+        raise WrongResult(f"{contender.label} differs from its model in {row}")
 
 
-def measure(table: Table, row: Row, engine: Engine, rounds: int) -> Result:
+def sample(table: Table, row: Row, engine: Engine, rounds: int) -> dict[str, list[float]]:
     """Contenders that this machine cannot run are left out."""
-    if row.keys > 1 or row.size > 2**16:
+    if table.place != "tunnel" and (row.keys > 1 or row.size > 2**16):
         rounds = max(3, rounds // 4)
-    names = (f"{c.name.format(bits=row.bits)}/{len(c.key(row))}" for c in table.contenders)
+    names = (f"{c.name.format(**vars(row))}/{len(c.key(row))}" for c in table.contenders)
     lines = engine(f"{row.operation} {row.size} {row.keys} {rounds} {' '.join(names)}\n")
 
     samples = {}
@@ -87,7 +98,11 @@ def measure(table: Table, row: Row, engine: Engine, rounds: int) -> Result:
             check(contender, row, bytes.fromhex(output))
             unit = int(calls if row.operation == "setkey" else size)
             samples[contender.label] = [int(each) / unit for each in ticks]
+    return samples
 
+
+def result(table: Table, row: Row, passes: Sequence[dict[str, list[float]]]) -> Result:
+    samples = {label: [t for each in passes for t in each[label]] for label in passes[0]}
     ratios = {
         f"{ours} / {peer}": statistics.quantiles(
             theirs / mine for mine, theirs in zip(samples[ours], samples[peer], strict=True)
@@ -96,3 +111,15 @@ def measure(table: Table, row: Row, engine: Engine, rounds: int) -> Result:
         if ours in samples and peer in samples
     }
     return Result(row, {label: statistics.median(s) for label, s in samples.items()}, ratios)
+
+
+def measure(table: Table, row: Row, engine: Engine, rounds: int) -> Result:
+    return result(table, row, [sample(table, row, engine, rounds)])
+
+
+def measure_rows(table: Table, rows: Sequence[Row], engine: Engine) -> list[Result]:
+    """Passes over all rows spread each one's rounds, since a machine's load comes and goes."""
+    passes = [
+        [sample(table, row, engine, table.rounds) for row in rows] for _ in range(table.passes)
+    ]
+    return [result(table, row, samples) for row, *samples in zip(rows, *passes, strict=True)]
