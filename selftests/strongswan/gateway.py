@@ -19,7 +19,7 @@ from tools.guest import Guest
 from tools.guest.cache import CHECKOUT
 
 EXAMPLES = CHECKOUT / "ipsec/examples"
-DEBIAN_12, DEBIAN_13 = "bookworm", "trixie"
+DEBIAN_12, DEBIAN_13, SID = "bookworm", "trixie", "sid"
 PSK = os.urandom(32)
 CONNECTIONS = "/etc/swanctl/conf.d/connections.conf"
 LOG = "/var/log/charon.log"

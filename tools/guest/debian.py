@@ -29,7 +29,8 @@ def mirror(label: str) -> str:
 def sources(suite: str) -> str:
     release = suite.removesuffix("-backports")
     archives = [(mirror("Debian"), name) for name in sorted({release, suite})]
-    archives.append((mirror("Debian-Security"), f"{release}-security"))
+    if release != "sid":
+        archives.append((mirror("Debian-Security"), f"{release}-security"))
     return "".join(f"deb [signed-by={KEYRING}] {uri} {name} main\n" for uri, name in archives)
 
 
