@@ -32,7 +32,7 @@ def install_plugin(guest, suite=DEBIAN_12):
 
 
 def test_the_manual_page_lists_every_diagnosis():
-    made = set(re.findall(r'(?:failed|Problem)\(\s*"([a-z-]+)"', SOURCES))
+    made = set(re.findall(r'(?:failed|Problem)\(\s*"([a-z0-9-]+)"', SOURCES))
     diagnostics = MANUAL.partition(".SH DIAGNOSTICS")[2].partition(".SH")[0]
     assert made == set(re.findall(r"^\.TP\n\.B (.*)", diagnostics, re.M))
 
@@ -208,7 +208,7 @@ def test_esp6_offload_beside_seqiv(fresh_guest):
     add(0x102, "2001:db8::", gcm)
     add(0x103, "2001:db8::", f"enc rfc3686(ctr(aes)) 0x{key} auth sha256 0x{key}")
     report = expect(guest, "xfrm", "sa-nonce-repeats")
-    assert sorted(re.findall(r"spi 0x0*(\w+)", report.text)) == ["102", "103"]
+    assert sorted(re.findall(r"spi 0x0*(\w+)", str(report.problems))) == ["102", "103"]
     assert key not in report.text
     assert Report(guest, "xfrm", NOBODY).says("Only root can see whether esp6_offload")
 

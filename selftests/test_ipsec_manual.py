@@ -54,7 +54,8 @@ def test_manual(fresh_guest):
     if fresh_guest.kernel == "uml":
         pytest.skip("pcrypt needs SMP")
     sections = (ROOT / "docs/ipsec.md").read_text().split("\n## ")
-    tunnel, auth256, removal, pcrypt = filter(blocks, sections)
+    tunnel, auth256, removal, tuning = filter(blocks, sections)
+    _, gso_and_gro, pcrypt = tuning.split("\n### ")
     best = drivers.best_driver(fresh_guest)
     assert not re.search("cwc|auth256", fresh_guest.sh("cat /proc/modules"))
 
@@ -78,7 +79,8 @@ def test_manual(fresh_guest):
 
         # Here many requests are in flight at once, and esp6_offload offers some IVs twice.
         # Without a queue, 6.1 and 6.12 tell TCP that a packet which pcrypt took was not sent.
-        fresh_guest.run("modprobe esp6_offload")
+        fresh_guest.run("mkdir -p /etc/modules-load.d")
+        follow(net, gso_and_gro)
         for host in (net.west, net.east):
             host.sh("tc qdisc add dev eth0 root pfifo limit 1000")
         with unique_ivs(net.west, net.east):

@@ -3,7 +3,6 @@
 
 import dataclasses
 import random
-import re
 import shlex
 
 import pytest
@@ -170,14 +169,9 @@ def test_pcrypt(net):
 def test_vector_registers_survive(net, transform):
     """netem's timer makes east decrypt in softirqs that interrupt the sender wherever it is."""
     west, east, count = net.west, net.east, 200
-    connect(net, Suite(transform))
+    eastbound, _ = connect(net, Suite(transform))
     install_program(net.guest, "registers")
     west.sh("tc qdisc add dev eth0 root netem delay 100us")
     west.sh(f"registers {west.site[4]} {east.site[4]} {count}")
-
-    def decrypted():
-        listing = east.sh(f"ip -s xfrm state list dst {east.address[4]}")
-        return int(re.search(r"(\d+)\(packets\)\s+add", listing)[1])
-
-    wait_until(lambda: decrypted() == count, "east to decrypt every packet")
+    wait_until(lambda: eastbound.packets(east) == count, "east to decrypt every packet")
     assert east.xfrm_errors() == {}

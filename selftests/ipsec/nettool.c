@@ -14,7 +14,9 @@
  *				either way, until SIGTERM.  Its PID goes to stderr.
  * ivs NS NS			Likewise, the SPI and IV (12 bytes) of each ESP
  *				packet that either kernel sends on its eth0.
- * encap NS			In the background, accept ESP in UDP on port 4500.
+ * sent NS			Likewise, the first 256 packets that it sends there.
+ * encap NS GRO			In the background, accept ESP in UDP on port 4500;
+ *				if GRO is 1, with UDP_GRO.
  * instantiate DRIVER PRIORITY	Make a template instance, through crypto_user.
  * remove DRIVER		Remove one.
  */
@@ -51,10 +53,10 @@
 /* Tells the frames that this program sends from those of the kernel's stack. */
 #define INJECTED_MARK		0x6e74
 
-/* A slot holds the kernel's header, and then a packet as far as its IV. */
-#define RING_SLOT_SIZE		256
-#define RING_SLOTS		16384
-#define RING_BLOCK_SIZE		4096
+#define RING_SIZE		(4 << 20)
+#define RING_BLOCK_SIZE		16384
+/* The kernel's header in a slot, and then a packet as far as its IV. */
+#define HEADERS_SIZE		256
 #define RING_POLL_MS		10
 
 #define must(call) succeeded((call), #call)
@@ -280,38 +282,38 @@ static void capture(char **args)
 
 /*
  * A ring takes its copy at once.  A plain packet socket would hold on to a clone,
- * and the receiver would then never decrypt a packet where it lies.
+ * and the receiver would then never decrypt a packet where it lies; or, after GRO,
+ * it would decrypt the clone's pages too.
  */
 struct ring {
 	int fd;
 	unsigned char *slots;
-	unsigned int next;
+	unsigned int slot_size, next;
 };
 
-static struct ring open_ring(const char *ns)
+static struct ring open_ring(const char *ns, unsigned int slot_size)
 {
 	struct sock_filter sent_by_the_stack[] = {
 		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, SKF_AD_OFF + SKF_AD_PKTTYPE),
 		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, PACKET_OUTGOING, 0, 3),
 		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, SKF_AD_OFF + SKF_AD_MARK),
 		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, INJECTED_MARK, 1, 0),
-		BPF_STMT(BPF_RET | BPF_K, RING_SLOT_SIZE),
+		BPF_STMT(BPF_RET | BPF_K, slot_size),
 		BPF_STMT(BPF_RET | BPF_K, 0),
 	};
 	struct sock_fprog filter = {
 		sizeof(sent_by_the_stack) / sizeof(struct sock_filter), sent_by_the_stack
 	};
-	size_t size = RING_SLOTS * RING_SLOT_SIZE;
 	struct tpacket_req shape = {
-		RING_BLOCK_SIZE, size / RING_BLOCK_SIZE, RING_SLOT_SIZE, RING_SLOTS
+		RING_BLOCK_SIZE, RING_SIZE / RING_BLOCK_SIZE, slot_size, RING_SIZE / slot_size
 	};
-	struct ring ring = {};
+	struct ring ring = { .slot_size = slot_size };
 
 	enter(ns);
 	ring.fd = must(socket(AF_PACKET, SOCK_DGRAM, 0));
 	must(setsockopt(ring.fd, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter)));
 	must(setsockopt(ring.fd, SOL_PACKET, PACKET_RX_RING, &shape, sizeof(shape)));
-	ring.slots = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, ring.fd, 0);
+	ring.slots = mmap(NULL, RING_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, ring.fd, 0);
 	if (ring.slots == MAP_FAILED)
 		err(1, "mmap");
 	bind_link(ring.fd, "eth0", ETH_P_ALL);
@@ -341,7 +343,7 @@ static const unsigned char *ip_payload(const unsigned char *ip, int *protocol)
 	}
 }
 
-static void print_iv(const unsigned char *ip)
+static void print_iv(const unsigned char *ip, __u32 size)
 {
 	int protocol;
 	const unsigned char *at = ip_payload(ip, &protocol);
@@ -363,15 +365,23 @@ static void print_iv(const unsigned char *ip)
 	}
 }
 
-static void drain(struct ring *ring)
+static void print_packet(const unsigned char *ip, __u32 size)
 {
-	for (;; ring->next = (ring->next + 1) % RING_SLOTS) {
-		unsigned char *slot = ring->slots + ring->next * RING_SLOT_SIZE;
+	__u32 prefix = htonl(size);
+
+	fwrite(&prefix, sizeof(prefix), 1, stdout);
+	fwrite(ip, 1, size, stdout);
+}
+
+static void drain(struct ring *ring, typeof(print_iv) *print)
+{
+	for (;; ring->next = (ring->next + ring->slot_size) % RING_SIZE) {
+		unsigned char *slot = ring->slots + ring->next;
 		struct tpacket_hdr *header = (struct tpacket_hdr *)slot;
 
 		if (!(__atomic_load_n(&header->tp_status, __ATOMIC_ACQUIRE) & TP_STATUS_USER))
 			return;
-		print_iv(slot + header->tp_net);
+		print(slot + header->tp_net, header->tp_snaplen);
 		__atomic_store_n(&header->tp_status, TP_STATUS_KERNEL, __ATOMIC_RELEASE);
 	}
 }
@@ -388,27 +398,43 @@ static __u32 frames_missed(const struct ring *ring)
 /* Ends with the number of frames that found a ring full, as four big-endian bytes. */
 static void ivs(char **args)
 {
-	struct ring rings[2] = { open_ring(args[0]), open_ring(args[1]) };
+	struct ring rings[2] = {
+		open_ring(args[0], HEADERS_SIZE), open_ring(args[1], HEADERS_SIZE)
+	};
 	struct pollfd term = { .fd = background_until_term(), .events = POLLIN };
 	__u32 missed;
 
 	while (!term.revents) {
 		must(poll(&term, 1, RING_POLL_MS));
-		drain(&rings[0]);
-		drain(&rings[1]);
+		drain(&rings[0], print_iv);
+		drain(&rings[1], print_iv);
 	}
 	missed = htonl(frames_missed(&rings[0]) + frames_missed(&rings[1]));
 	fwrite(&missed, sizeof(missed), 1, stdout);
 	fclose(stdout);
 }
 
+static void sent(char **args)
+{
+	struct ring ring = open_ring(args[0], RING_BLOCK_SIZE);
+	struct pollfd term = { .fd = background_until_term(), .events = POLLIN };
+
+	must(poll(&term, 1, -1));
+	drain(&ring, print_packet);
+	fclose(stdout);
+}
+
 static void encap(char **args)
 {
+	static const char *const any[] = { "0.0.0.0", "::" };
+
 	enter(args[0]);
-	set_option(bound_socket(SOCK_DGRAM, "0.0.0.0", NAT_T_PORT), IPPROTO_UDP, UDP_ENCAP,
-		   UDP_ENCAP_ESPINUDP);
-	set_option(bound_socket(SOCK_DGRAM, "::", NAT_T_PORT), IPPROTO_UDP, UDP_ENCAP,
-		   UDP_ENCAP_ESPINUDP);
+	for (int i = 0; i < 2; i++) {
+		int fd = bound_socket(SOCK_DGRAM, any[i], NAT_T_PORT);
+
+		set_option(fd, IPPROTO_UDP, UDP_GRO, atoi(args[1]));
+		set_option(fd, IPPROTO_UDP, UDP_ENCAP, UDP_ENCAP_ESPINUDP);
+	}
 	background();
 	pause();
 }
@@ -459,7 +485,8 @@ static const struct command {
 	{ "exchange", 3, exchange },
 	{ "capture", 2, capture },
 	{ "ivs", 2, ivs },
-	{ "encap", 1, encap },
+	{ "sent", 1, sent },
+	{ "encap", 2, encap },
 	{ "instantiate", 2, instantiate },
 	{ "remove", 1, remove_instance },
 	{}

@@ -117,8 +117,14 @@ class Host:
         names, counts = (line.split() for line in self.sh("grep Icmp: /proc/net/snmp").splitlines())
         return int(counts[names.index(counter)])
 
-    def accept_esp_in_udp(self) -> None:
-        self.guest.run(f"nettool encap {self.name} >/dev/null")
+    def ip_packets_received(self) -> int:
+        """Return how many packets have reached IPv4 or IPv6. What GRO has merged counts once."""
+        rows = [line.split() for line in self.sh("cat /proc/net/snmp /proc/net/snmp6").splitlines()]
+        ipv6 = next(row[1] for row in rows if row[0] == "Ip6InReceives")
+        return int(rows[1][rows[0].index("InReceives")]) + int(ipv6)
+
+    def accept_esp_in_udp(self, gro: bool = False) -> None:
+        self.guest.run(f"nettool encap {self.name} {gro:d} >/dev/null")
 
     def send(self, frames: Iterable[bytes], times: int = 1) -> None:
         self.guest.run(f"nettool send {self.name} eth0 {times}", input=pack(frames), timeout=1800)

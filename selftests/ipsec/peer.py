@@ -15,7 +15,7 @@ from scapy.layers.l2 import Ether
 from scapy.packet import Packet, Raw
 
 from selftests.ipsec.network import Host, Network
-from selftests.ipsec.xfrm import Sa, Suite, install
+from selftests.ipsec.xfrm import AEADS, Sa, Suite, install
 from selftests.reference.auth256 import auth256
 from selftests.reference.cwc import CwcEsp
 
@@ -52,9 +52,13 @@ def association(sa: Sa, seq: int) -> SecurityAssociation:
         options |= {"tunnel_header": IP_LAYER[suite.version](src=sa.src, dst=sa.dst)}
     if suite.transform == "cbc":
         options |= {"crypt_algo": "AES-CBC", "crypt_key": sa.cipher_key}
+    if suite.transform == "gcm":
+        options |= {"crypt_algo": "AES-GCM", "crypt_key": sa.cipher_key}
     result = SecurityAssociation(AH if suite.proto == "ah" else ESP, sa.spi, **options)
     if suite.transform == "cwc":
-        result.crypt_algo, result.esn_en, result.esn = cwc_algorithm(sa), suite.esn, high
+        result.crypt_algo = cwc_algorithm(sa)
+    if suite.transform in AEADS:
+        result.esn_en, result.esn = suite.esn, high
     else:
         # RFC 4303, section 3.3.2.1. Scapy 2.5 appends the high half in AH, but not in ESP.
         result.auth_algo = auth256_algorithm(sa, high.to_bytes(4) if suite.esn else b"")

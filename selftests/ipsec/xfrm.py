@@ -3,6 +3,7 @@
 
 import itertools
 import os
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -28,6 +29,9 @@ class Suite:
     esn: bool = False
     udp: bool = False
     reqid: int = 0
+    if_id: int = 0  # of an xfrm interface
+    tfc_pad: int = 0
+    esn_lead: int = 4  # with ESN, which of an SA's packets is numbered 2^32
 
     def __str__(self) -> str:
         options = "-esn" * self.esn + "-udp" * self.udp
@@ -49,8 +53,8 @@ class Suite:
 
     @property
     def first_seq(self) -> int:
-        """New SAs start here: with ESN, so that their fourth packet crosses 2^32."""
-        return 2**32 - 4 if self.esn else 0
+        """New SAs start here."""
+        return 2**32 - self.esn_lead if self.esn else 0
 
     def inner(self, host: Host) -> str:
         """Return the host's address whose traffic this suite protects."""
@@ -63,7 +67,7 @@ class Suite:
     def policy(self, sender: Host, receiver: Host, direction: str) -> str:
         return (
             f"xfrm policy update src {self.inner(sender)} dst {self.inner(receiver)}"
-            f" dir {direction} tmpl src {sender.address[self.version]}"
+            f" dir {direction} if_id {self.if_id} tmpl src {sender.address[self.version]}"
             f" dst {receiver.address[self.version]} proto {self.proto} mode {self.mode}"
             f" reqid {self.reqid} priority 1"
         )
@@ -107,12 +111,22 @@ class Sa:
         words.append(f"replay-seq {low} replay-oseq {low}")
         if suite.esn:
             words.append(f"flag esn replay-seq-hi {high} replay-oseq-hi {high}")
+        if suite.if_id:
+            words.append(f"if_id {suite.if_id}")
+        if suite.tfc_pad:
+            words.append(f"tfcpad {suite.tfc_pad}")
         if suite.udp:
             words.append(f"encap espinudp 4500 4500 {'0.0.0.0' if suite.version == 4 else '::'}")
         return " ".join(words)
 
     def delete(self) -> str:
         return f"xfrm state delete {self.id}"
+
+    def packets(self, host: Host) -> int:
+        """Return how many packets the host has put through this SA."""
+        listing = host.sh(f"ip -s xfrm state list {self.id}")
+        (count,) = re.findall(r"(\d+)\(packets\)\s+add", listing)
+        return int(count)
 
 
 def install(host: Host, other: Host, outbound: Sa, inbound: Sa) -> None:

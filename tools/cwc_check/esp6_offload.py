@@ -4,10 +4,10 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import glob
 import os
 import re
-from collections.abc import Iterator
 
 from . import algorithms, modules
 from .system import ROOT, program, run
@@ -30,32 +30,46 @@ def namespaces() -> list[str]:
     return list(paths.values())
 
 
-def exposed(listing: str, generators: list[str]) -> Iterator[str]:
-    """Describes each IPv6 SA in a listing whose cipher one of these IV generators wraps."""
-    for dst, spi, lines in IPV6_SA.findall(listing):
-        for cipher in re.findall(r"^\t(?:aead|enc) (\S+)", lines, re.M):
-            if any(cipher in generator for generator in generators):
-                yield f"dst {dst} spi {spi} {cipher}"
+@functools.cache
+def listings() -> list[str]:
+    """Returns the SAs of each network namespace where they can be listed."""
+    command = program("ip"), *"xfrm state list nokeys".split()
+    results = (run("nsenter", f"-n{path}", *command) for path in namespaces())
+    return [result.stdout for result in results if not result.returncode]
+
+
+def in_use(*templates: str) -> list[str]:
+    """Returns the names of these IV generators' instances that some SA holds."""
+    names = (entry["name"] for entry in algorithms.registered() if entry["refcnt"] != "1")
+    return [name for name in names if name.partition("(")[0] in templates]
+
+
+def exposed(generators: list[str]) -> list[str]:
+    """Describes each IPv6 SA whose cipher one of these IV generators wraps."""
+    sas = (
+        f"dst {dst} spi {spi} {cipher}"
+        for dst, spi, lines in IPV6_SA.findall("".join(listings()))
+        for cipher in re.findall(r"^\t(?:aead|enc) (\S+)", lines, re.M)
+        if any(cipher in generator for generator in generators)
+    )
+    return list(dict.fromkeys(sas))
 
 
 def check() -> Verdict:
     if not modules.present("esp6_offload"):
         return OK
-    in_use = (entry["name"] for entry in algorithms.registered() if entry["refcnt"] != "1")
-    generators = [name for name in in_use if name.startswith("seqiv(")]
+    generators = in_use("seqiv")
     if not generators:
         return OK
     if not ROOT:
         return needs_root("Only root can see whether esp6_offload makes an SA repeat its IVs.")
 
-    command = program("ip"), *"xfrm state list nokeys".split()
-    listings = [run("nsenter", f"-n{path}", *command) for path in namespaces()]
-    if sas := [sa for listing in listings for sa in exposed(listing.stdout, generators)]:
+    if sas := exposed(generators):
         cause = (
             "esp6_offload is loaded, and makes IPv6 SAs that use seqiv repeat their IVs. "
             "That exposes plaintext, and can let packets be forged:"
         )
-        return failed("sa-nonce-repeats", "\n".join([cause, *dict.fromkeys(sas)]), REMEDY)
-    if all(listing.returncode for listing in listings):
+        return failed("sa-nonce-repeats", "\n".join([cause, *sas]), REMEDY)
+    if not listings():
         return cannot_try("cwc-check cannot list the SAs, to see whether esp6_offload harms one.")
     return OK

@@ -9,7 +9,7 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
-from . import af_alg, algorithms, dm_crypt, esp6_offload, modules, strongswan, xfrm
+from . import af_alg, algorithms, dm_crypt, esp6_offload, modules, strongswan, tuning, xfrm
 from .algorithms import Algorithm
 from .system import RELEASE
 from .verdict import NOT_APPLICABLE, OK, Problem, Verdict, combine, failed
@@ -57,7 +57,9 @@ def examine(algorithm: Algorithm, users: Sequence[str]) -> Row:
     return Row(name, driver, self_test, reach, combine(available, tested, *reach.values()))
 
 
-def print_json(rows: Sequence[Row], state: str, problems: Sequence[Problem]) -> None:
+def print_json(
+    rows: Sequence[Row], state: str, problems: Sequence[Problem], advice: Sequence[Problem]
+) -> None:
     entries = [
         {"name": row.name, "driver": row.driver, "self_test": row.self_test}
         | {user: verdict.state for user, verdict in row.reach.items()}
@@ -65,10 +67,17 @@ def print_json(rows: Sequence[Row], state: str, problems: Sequence[Problem]) -> 
         for row in rows
     ]
     report = {"kernel": RELEASE, "state": state, "algorithms": entries}
-    print(json.dumps(report | {"problems": list(map(asdict, problems))}, indent=2))
+    findings = {"problems": list(map(asdict, problems)), "advice": list(map(asdict, advice))}
+    print(json.dumps(report | findings, indent=2))
 
 
-def print_text(rows: Sequence[Row], problems: Sequence[Problem]) -> None:
+def print_problems(problems: Sequence[Problem]) -> None:
+    # Long lines are left whole, so that a command can be pasted.
+    for problem in problems:
+        print(f"\n{problem.id}: {problem.cause}\n{textwrap.indent(problem.remedy, '    ')}")
+
+
+def print_text(rows: Sequence[Row], problems: Sequence[Problem], advice: Sequence[Problem]) -> None:
     table = [["Algorithm", "Driver", "Self-test", *(USERS[user] for user in rows[0].reach)]]
     for row in rows:
         states = (verdict.state for verdict in row.reach.values())
@@ -78,9 +87,10 @@ def print_text(rows: Sequence[Row], problems: Sequence[Problem]) -> None:
         print("  ".join(map(str.ljust, cells, widths)).rstrip())
     if not modules.log_readable():
         print("\nOnly root can see whether another driver failed its self-test.")
-    # Long lines are left whole, so that a command can be pasted.
-    for problem in problems:
-        print(f"\n{problem.id}: {problem.cause}\n{textwrap.indent(problem.remedy, '    ')}")
+    print_problems(problems)
+    if advice:
+        print("\nOptional tuning for IPsec, which does not affect the exit status:")
+        print_problems(advice)
 
 
 def main() -> int:
@@ -104,15 +114,17 @@ def main() -> int:
     if "strongswan" in options.users and strongswan.check() == NOT_APPLICABLE:
         remedy = "Install it (on Debian, charon-systemd and strongswan-swanctl)."
         verdicts.append(failed("strongswan-missing", "strongSwan is not installed.", remedy))
+    advice = []
     if {"xfrm", "strongswan"} & {*users}:
         verdicts.append(esp6_offload.check())
+        advice = tuning.advice()
     if not options.users:
         verdicts.append(dm_crypt.check())
 
     state = combine(*verdicts).state
     problems = list(dict.fromkeys(problem for each in verdicts for problem in each.problems))
     if options.json:
-        print_json(rows, state, problems)
+        print_json(rows, state, problems, advice)
     else:
-        print_text(rows, problems)
+        print_text(rows, problems, advice)
     return EXIT_STATUS[state]

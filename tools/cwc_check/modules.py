@@ -24,12 +24,16 @@ KCONFIG = {
     "ctr": "CRYPTO_CTR",
     "echainiv": "CRYPTO_ECHAINIV",
     "esp4": "INET_ESP",
+    "esp4_offload": "INET_ESP_OFFLOAD",
     "esp6": "INET6_ESP",
+    "esp6_offload": "INET6_ESP_OFFLOAD",
+    "pcrypt": "CRYPTO_PCRYPT",
+    "tcrypt": "CRYPTO_TEST",
     "xfrm_algo": "XFRM_ALGO",
     "xfrm_user": "XFRM_USER",
 }
-# Of files with the same name, modprobe reads the last.
-MODPROBE_D = [Path(top, "modprobe.d") for top in "/lib /usr/lib /usr/local/lib /run /etc".split()]
+# Of files with the same name, modprobe and systemd read the last.
+CONFIGURATION = "/lib", "/usr/lib", "/usr/local/lib", "/run", "/etc"
 REBUILD = "dkms autoinstall\nor, without DKMS, in the source tree:\nmake modules && make install"
 
 
@@ -49,18 +53,24 @@ def present(module: str) -> bool:
     return loaded(module) or filename(module) == "(builtin)"
 
 
-def rules() -> Iterator[tuple[Path, list[str]]]:
-    """Yields the words of each line of modprobe's configuration, and its file."""
-    files = {file.name: file for directory in MODPROBE_D for file in directory.glob("*.conf")}
+def rules(directory: str) -> Iterator[tuple[Path, list[str]]]:
+    """Yields the words of each line in modprobe.d or modules-load.d, and its file."""
+    found = (file for top in CONFIGURATION for file in Path(top, directory).glob("*.conf"))
+    files = {file.name: file for file in found}
     for file in files.values():
         for line in read(file).replace("\\\n", "").splitlines():
             yield file, line.replace("-", "_").split()
 
 
+def present_at_boot(module: str) -> bool:
+    listed = any(words == [module] for _, words in rules("modules-load.d"))
+    return listed or filename(module) == "(builtin)"
+
+
 def blocked(module: str) -> Verdict:
     places = [
         str(file)
-        for file, words in rules()
+        for file, words in rules("modprobe.d")
         # An install rule that goes on to load the module says --ignore-install.
         if words[:2] in (["blacklist", module], ["install", module])
         and "__ignore_install" not in words
