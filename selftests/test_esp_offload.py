@@ -17,7 +17,7 @@ from scapy.packet import Raw
 from selftests.ipsec.ivs import captured_ivs, repeats
 from selftests.ipsec.network import two_hosts
 from selftests.ipsec.offload import deliver, esp_sent_by, offloads, turn_on_gro
-from selftests.ipsec.peer import unprotect
+from selftests.ipsec.peer import sent_by, unprotect
 from selftests.ipsec.xfrm import Suite, connect
 from tools.guest import Guest
 
@@ -104,8 +104,14 @@ def test_jumbo_frames(net, cipher, version):
     for host in (net.west, net.east):
         host.ip("link set eth0 mtu 9000")
     eastbound, _ = connect(net, Suite(cipher, version, key_size=32))
-    got, wire, _ = carry(net, eastbound)
-    assert got == BOTH and max(map(len, wire)) > 8000
+    data = os.urandom(400_000)
+    # These are too long for esp_sent_by(), but are in one piece, which a plain capture keeps.
+    with captured_ivs(net.west, net.east) as ivs, net.west.capture() as frames:
+        assert offloads(net, eastbound, *sites(net, version), data) == BOTH
+    assert not repeats(ivs) or (cipher, version) == ("gcm", 6)
+    wire = sent_by(net.west, frames)
+    assert max(map(len, wire)) > 8000
+    assert reassemble([unprotect(eastbound, packet)[TCP] for packet in wire]) == data
 
 
 @both_ciphers

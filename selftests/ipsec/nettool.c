@@ -14,7 +14,8 @@
  *				either way, until SIGTERM.  Its PID goes to stderr.
  * ivs NS NS			Likewise, the SPI and IV (12 bytes) of each ESP
  *				packet that either kernel sends on its eth0.
- * sent NS			Likewise, the first 256 packets that it sends there.
+ * sent NS			Likewise, the first 1,024 packets that it sends there,
+ *				if they are under 4,000 bytes.
  * encap NS GRO			In the background, accept ESP in UDP on port 4500;
  *				if GRO is 1, with UDP_GRO.
  * instantiate DRIVER PRIORITY	Make a template instance, through crypto_user.
@@ -54,7 +55,7 @@
 #define INJECTED_MARK		0x6e74
 
 #define RING_SIZE		(4 << 20)
-#define RING_BLOCK_SIZE		16384
+#define RING_BLOCK_SIZE		4096	/* User-Mode Linux maps a larger one wrongly */
 /* The kernel's header in a slot, and then a packet as far as its IV. */
 #define HEADERS_SIZE		256
 #define RING_POLL_MS		10
