@@ -5,7 +5,7 @@
 #include "cwc-request.h"
 #include "driver.h"
 
-/* @space holds the key.  If the core makes excerpts it holds one, and the key is apart. */
+/* @space holds the key.  If that is apart, it holds the excerpt, where the core makes one. */
 struct cwc_aes_tfm_ctx {
 	struct cwc_key *key;
 	u8 salt[CWC_ESP_SALT_SIZE];
@@ -15,6 +15,12 @@ struct cwc_aes_tfm_ctx {
 static const struct cwc_core *tfm_core(struct crypto_aead *tfm)
 {
 	return core_of(driver_of(crypto_aead_alg(tfm), aead), cwc_core);
+}
+
+/* With a large key, each tfm would take a page, and thousands of them would be slow to reach. */
+static bool key_is_apart(const struct cwc_core *core)
+{
+	return core->excerpt || cwc_key_size(core) > 2048 - 128;
 }
 
 static void *tfm_excerpt(struct cwc_aes_tfm_ctx *ctx)
@@ -27,7 +33,7 @@ static int cwc_aes_init_tfm(struct crypto_aead *tfm)
 	struct cwc_aes_tfm_ctx *ctx = crypto_aead_ctx(tfm);
 
 	/* kmalloc() aligns a power of two to its size. */
-	if (tfm_core(tfm)->excerpt)
+	if (key_is_apart(tfm_core(tfm)))
 		ctx->key = kzalloc(roundup_pow_of_two(sizeof(*ctx->key)), GFP_KERNEL);
 	else
 		ctx->key = (void *)PTR_ALIGN(&ctx->space[0], __alignof__(*ctx->key));
@@ -38,7 +44,7 @@ static void cwc_aes_exit_tfm(struct crypto_aead *tfm)
 {
 	struct cwc_aes_tfm_ctx *ctx = crypto_aead_ctx(tfm);
 
-	if (tfm_core(tfm)->excerpt)
+	if (key_is_apart(tfm_core(tfm)))
 		kfree_sensitive(ctx->key);
 }
 
@@ -130,8 +136,8 @@ static int __init cwc_aes_add(struct driver *driver)
 	if (core == cwc_cores)
 		return 0;
 	driver->aead.base.cra_ctxsize = sizeof(struct cwc_aes_tfm_ctx) +
-		(core->excerpt ? core->excerpt_size + CWC_EXCERPT_ALIGN :
-				 cwc_key_size(core) + __alignof__(struct cwc_key));
+		(key_is_apart(core) ? core->excerpt_size + CWC_EXCERPT_ALIGN :
+				      cwc_key_size(core) + __alignof__(struct cwc_key));
 	return register_driver(driver, aead, base);
 }
 

@@ -146,26 +146,55 @@ static __always_inline void cwc_text(const struct cwc_core *core, const struct c
 		cwc_ctr(core, key, cwc_counter_at(zero, at + end), in + end, out + end, len - end);
 }
 
+/* Where a core is to put a whole tag: in its place if it can, or else in @whole. */
+static __always_inline u8 *cwc_tag_space(bool seal, u8 whole[CWC_TAG_SIZE], u8 *tag, size_t tag_len)
+{
+	return seal && likely(tag_len == CWC_TAG_SIZE) ? tag : whole;
+}
+
+/* After that, cuts it to length, or compares it with @tag. */
+static __always_inline int cwc_settle(bool seal, u8 whole[CWC_TAG_SIZE], u8 *tag, size_t tag_len)
+{
+	int err = 0;
+
+	if (seal && likely(tag_len == CWC_TAG_SIZE))
+		return 0;
+	if (seal)
+		memcpy(tag, whole, tag_len);
+	else if (crypto_memneq(whole, tag, tag_len))
+		err = -EBADMSG;
+	memzero_explicit(whole, CWC_TAG_SIZE);
+	return err;
+}
+
 /* Turns @h into the tag, writes that to @tag or compares the two, and wipes @h. */
 static __always_inline int cwc_finish(const struct cwc_core *core, const struct cwc_key *key,
 				      bool seal, const struct cwc_counter *zero, struct p127 *h,
 				      u64 ad_len, u64 len, u8 *tag, size_t tag_len)
 {
 	u8 whole[CWC_TAG_SIZE] __uninitialized;
-	int err = 0;
 
 	*h = cwc_hash_final(*h, ad_len, len);
-	if (seal && likely(tag_len == sizeof(whole))) {
-		core->tag(key, zero, h, tag);
-	} else {
-		core->tag(key, zero, h, whole);
-		if (seal)
-			memcpy(tag, whole, tag_len);
-		else if (crypto_memneq(whole, tag, tag_len))
-			err = -EBADMSG;
-		memzero_explicit(whole, sizeof(whole));
-	}
+	core->tag(key, zero, h, cwc_tag_space(seal, whole, tag, tag_len));
 	memzero_explicit(h, sizeof(*h));
+	return cwc_settle(seal, whole, tag, tag_len);
+}
+
+/* Returns -EAGAIN if the core has no routine for this packet. */
+static __always_inline int cwc_packet(const struct cwc_core *core, const struct cwc_key *key,
+				      const void *excerpt, bool seal, const struct cwc_message *msg)
+{
+	u8 whole[CWC_TAG_SIZE] __uninitialized;
+	int err;
+
+	if (core->packet)
+		return core->packet(key, excerpt, seal, msg);
+	if (!core->fused ||
+	    !core->fused(key, seal, msg, cwc_tag_space(seal, whole, msg->tag, msg->tag_len)))
+		return -EAGAIN;
+	err = cwc_settle(seal, whole, msg->tag, msg->tag_len);
+	if (err)
+		memset(msg->out, 0, msg->len);
 	return err;
 }
 
@@ -173,7 +202,8 @@ static __always_inline int cwc_finish(const struct cwc_core *core, const struct 
 static __always_inline int cwc_short(const struct cwc_core *core, const struct cwc_key *key,
 				     const void *excerpt, bool seal, const struct cwc_message *msg)
 {
-	int err = core->packet ? core->packet(key, excerpt, seal, msg) : -EAGAIN;
+	bool packet = likely(cwc_is_short_piece(msg->ad_len));
+	int err = packet ? cwc_packet(core, key, excerpt, seal, msg) : -EAGAIN;
 	bool stitched = cwc_stitches(core, msg->len);
 	struct p127 h __uninitialized;
 
@@ -182,7 +212,7 @@ static __always_inline int cwc_short(const struct cwc_core *core, const struct c
 	/* Sealing waits for counter mode, so that starts first.  A forgery never reaches it. */
 	if (seal && !stitched)
 		cwc_ctr(core, key, cwc_counter_at(&msg->counter, 0), msg->in, msg->out, msg->len);
-	if (likely(cwc_is_short_piece(msg->ad_len))) {
+	if (packet) {
 		cwc_hash_header(key->powers, msg->ad, msg->ad_len, &h);
 	} else {
 		h = (struct p127){};

@@ -46,7 +46,8 @@ struct cwc_core {
 
 	/*
 	 * Optional: ctr() and hash() in one loop, over whole strides.  @data is @in, or is
-	 * @lead bytes behind @out.  Both sizes are whole blocks.
+	 * @lead bytes behind @out.  Both sizes are whole blocks.  A core without this may
+	 * still give its hash's @stride, for the tests.
 	 */
 	void (*stitched)(const struct cwc_key *key, const struct cwc_counter *counter, const u8 *in,
 			 u8 *out, const u8 *data, size_t len, struct p127 *h);
@@ -57,8 +58,15 @@ struct cwc_core {
 			  const struct cwc_run *runs, size_t len, struct p127 *h);
 
 	/*
-	 * Optional: seals or opens a message in one routine.  A forgery gets -EBADMSG, and
-	 * leaves msg->out alone.  A message that it leaves to the steps above gets -EAGAIN.
+	 * These two are optional, and are for a packet: a message whose associated data is a
+	 * short piece.  fused() runs counter mode and sets @tag to the whole tag, or returns
+	 * false to leave that to the steps above.
+	 */
+	bool (*fused)(const struct cwc_key *key, bool seal, const struct cwc_message *msg,
+		      u8 tag[CWC_TAG_SIZE]);
+	/*
+	 * packet() also writes or checks msg->tag.  A forgery gets -EBADMSG, and leaves
+	 * msg->out alone.  A message that it leaves to the steps above gets -EAGAIN.
 	 */
 	int (*packet)(const struct cwc_key *key, const void *excerpt, bool seal,
 		      const struct cwc_message *msg);

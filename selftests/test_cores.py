@@ -72,6 +72,8 @@ def test_avx512_cores_in_bochs(guest, program):
     guest.put(f"/tmp/{program}", gfni.for_guest(guest, binary))
     for check in ("vectors", "properties"):
         assert re.search("^ran .*avx512", guest.sh(f"ONLY=avx512 /tmp/{program} {check}"), re.M)
+    if program == "cwc":
+        assert "ran cwc-aes-vaes-ifma256" in guest.sh("ONLY=ifma256 /tmp/cwc vectors")
 
 
 @pytest.mark.parametrize("program", PROGRAMS)

@@ -111,8 +111,8 @@ def test_random_lengths(guest, driver):
     most = 20 if guest.kernel == "uml" else 15
     sizes = [int(2 ** rng.uniform(11, most)) for _ in range(12)]
     requests = [plain(driver, n, rng.choice(KEY_SIZES), rng.randrange(n)) for n in sizes]
-    # Around the longest packet of the AVX-512 core, its shortest stitch, and one FPU section.
-    edges = (3059, 3060, 3061, 3839, 3840, 9000, 16384, 16624, 16626)
+    # Around the longest packets of the cores, AVX-512's shortest stitch, and one FPU section.
+    edges = (2112, 2116, 3059, 3060, 3061, 3839, 3840, 9000, 16384, 16624, 16626)
     requests += [esp(driver, n, KEY_SIZES[n % 3]) for n in edges]
     check(guest, [*requests, plain(driver, 2**20, checksum=True)])
 
@@ -180,7 +180,7 @@ def packet_hashing_to(result, driver, size, key_size=16):
 
 @in_bochs
 def test_packet_hash_at_the_edges_of_the_reduction(guest, driver):
-    cases = itertools.product((24, 1416), (0, 1, 2, 2**64 - 1, 2**64, P - 1))
+    cases = itertools.product((24, 60, 1416), (0, 1, 2, 2**64 - 1, 2**64, P - 1))
     check(guest, [packet_hashing_to(result, driver, size) for size, result in cases])
 
 
@@ -252,8 +252,8 @@ def test_forgery_leaves_no_plaintext(guest, driver, context):
     def flip(data, at):
         return data[:at] + bytes([data[at] ^ 1 << at % 8]) + data[at + 1 :]
 
-    forged = []
-    for request in (plain(driver, 100, tag_size=4), esp(driver, 1421), plain(driver, 5000)):
+    forged, packets = [], (esp(driver, 1420), esp(driver, 1421))
+    for request in plain(driver, 100, tag_size=4), *packets, plain(driver, 5000):
         good = replace(opening(request), context=context)
         last = len(good.data) - 1
         forged += [replace(good, data=flip(good.data, at)) for at in (0, 99, last - 3, last)]

@@ -10,7 +10,7 @@ PARAMETERS = "/sys/module/cwc_probe/parameters"
 # Words@depth that are left by setkey, encryption or a digest, decryption, and a forgery.
 NOTHING = "0@0 0@0 0@0 0@0"
 # Lengths and cuts: short, a packet, stitched and long; flat, and with seams.
-SHAPES = [(47, 0), (1420, 0), (1420, 68), (4711, 0), (4711, 2001), (20_003, 0)]
+SHAPES = [(47, 0), (56, 0), (1420, 0), (1420, 68), (4711, 0), (4711, 2001), (20_003, 0)]
 
 
 def ask(guest, questions):

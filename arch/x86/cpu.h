@@ -16,6 +16,7 @@ enum {
 	NEEDS_AVX512	= 1 << 7,	/* F, BW and VL, AVX2, and BMI2 for making masks */
 	NEEDS_IFMA	= 1 << 8,
 	NEEDS_VBMI	= 1 << 9,
+	NEEDS_IFMA256	= 1 << 10,	/* on ymm registers, in either encoding */
 };
 
 static inline u32 core_cpu_features(void)
@@ -27,6 +28,7 @@ static inline u32 core_cpu_features(void)
 	bool avx512 = avx2 && boot_cpu_has(X86_FEATURE_BMI2) &&
 		      boot_cpu_has(X86_FEATURE_AVX512BW) && boot_cpu_has(X86_FEATURE_AVX512VL) &&
 		      cpu_has_xfeatures(XFEATURE_MASK_AVX512, NULL);
+	bool ifma = boot_cpu_has(X86_FEATURE_AVX512IFMA);
 
 	return (avx ? NEEDS_AVX : 0) | (avx2 ? NEEDS_AVX2 : 0) | (avx512 ? NEEDS_AVX512 : 0) |
 	       (aesni ? NEEDS_AESNI : 0) |
@@ -34,7 +36,8 @@ static inline u32 core_cpu_features(void)
 	       (boot_cpu_has(X86_FEATURE_VAES) ? NEEDS_VAES : 0) |
 	       (boot_cpu_has(X86_FEATURE_VPCLMULQDQ) ? NEEDS_VPCLMUL : 0) |
 	       (boot_cpu_has(X86_FEATURE_GFNI) ? NEEDS_GFNI : 0) |
-	       (boot_cpu_has(X86_FEATURE_AVX512IFMA) ? NEEDS_IFMA : 0) |
+	       (ifma ? NEEDS_IFMA : 0) |
+	       ((ifma && avx512) || x86_has_avx_ifma() ? NEEDS_IFMA256 : 0) |
 	       (boot_cpu_has(X86_FEATURE_AVX512VBMI) ? NEEDS_VBMI : 0);
 }
 

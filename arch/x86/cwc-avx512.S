@@ -17,7 +17,7 @@
 #include <linux/linkage.h>
 
 #include "cwc-ctr512-asm.S"
-#include "cwc-ifma-asm.S"
+#include "cwc-ifma512-asm.S"
 #include "cwc-runs-asm.S"
 
 .text
@@ -215,8 +215,7 @@ SYM_FUNC_START(cwc_dot_avx512)
 	_carry
 	_weigh
 	_total
-	vmovdqu	%xmm0, SUMS_BIT0(%r9)
-	vmovdqu	%xmm4, SUMS_BIT96(%r9)
+	_store_sums %r9
 	vzeroupper
 	pop	%r12
 	pop	%rbx
@@ -308,8 +307,8 @@ SYM_FUNC_START(cwc_stitched_vaes_avx512)
 .Lstride:
 	_clear_sums
 	lea	(VECTORS-2)*IFMA_ROW_SIZE(TABLE), ENTRY
-	_limbs	(DATA), Y
-	_limbs	48(DATA), Y0
+	_half_one 0
+	_half_two 0
 	_gather
 .Lgroup:
 	_stitched_group a, _dot, _dot, _dot
@@ -322,8 +321,7 @@ SYM_FUNC_START(cwc_stitched_vaes_avx512)
 	mov	SRC, JOB_SRC(JOB)
 	mov	DST, JOB_DST(JOB)
 	_p127_horner _fold
-	vmovdqa	%xmm0, SUMS_BIT0(%rsp)
-	vmovdqa	%xmm4, SUMS_BIT96(%rsp)
+	_store_sums %rsp
 	lea	IFMA_STRIDE_POWER(TABLE), STEP
 	_load_job
 	add	$VECTOR, DATA		// _dot left it at the last vector
@@ -340,40 +338,21 @@ SYM_FUNC_START(cwc_stitched_vaes_avx512)
 .endr
 SYM_FUNC_END(cwc_stitched_vaes_avx512)
 
-// Whole packets.  A packet's hash ends in a long chain of dependent steps,
-// which the CPU can overlap with counter mode only if few instructions lie
-// between.  So a packet is one function.
-//
-// JOB points to a struct cwc_packet, which is only read:
-//
-//	PACKET_COUNTER		counter block 0
-//	PACKET_ASSOC_LOW, _HIGH	the 48-bit limbs of the associated data, which
-//				is one piece, padded with zeros
-//	PACKET_ASSOCLEN		its length, from 1 to 12
-//	PACKET_LEN		the text's length, from 1 to 3060
-//	PACKET_TAG		points to the tag
-//	PACKET_TAG_MASK		2^t - 1, for a tag of t bytes, at most 16
-//	PACKET_ROUNDS		10, 12 or 14
-//
-// So the associated data and the text fit in one stride, and the hash takes no
-// step of Horner's rule.  With Y1 the associated data and Y2 to Yn the pieces
-// of the ciphertext, it is
-//
-//	R = Y1 Kh^n + ... + Yn Kh + 2^64 assoclen + len		modulo p
-//
-// The text's blocks have numbers from 1 to at most 192, so the counter's last
-// byte does not wrap.
+// Whole packets, as cwc-packet-asm.S defines them.  JOB points to the message,
+// whose len is from 1 to 3060.  So the associated data and the text fit in one
+// stride, and the hash takes no step of Horner's rule.  The text's blocks have
+// numbers from 1 to at most 192, so the counter's last byte does not wrap.
 
 // TABLE is the first argument.  LEN, SIZE and HIGH share a register: counter
 // mode, the hash and the tag each use it up, and the next reloads what it
 // needs.
 .set	KEYS,	%rsi
-.set	JOB,	%rdx
-.set	SRC,	%rcx
+.set	ROUNDS,	%edx
+.set	JOB,	%rcx
+.set	SRC,	%r11
 .set	DST,	%r8
 .set	LEN,	%r9
 .set	BLOCK,	%r10d
-.set	ROUNDS,	%r11d
 .set	DATA,	%rbx
 .set	SIZE,	LEN
 .set	ENTRY,	%r12
@@ -393,7 +372,8 @@ SYM_FUNC_END(cwc_stitched_vaes_avx512)
 	push	%rbx
 	push	%r12
 	push	%r13
-	mov	PACKET_ROUNDS(JOB), ROUNDS
+	mov	MSG_IN(JOB), SRC
+	mov	MSG_OUT(JOB), DST
 	mov	$1, BLOCK
 	_load_keys
 	_groups_enter
@@ -407,64 +387,16 @@ SYM_FUNC_END(cwc_stitched_vaes_avx512)
 	RET
 .endm
 
-// Adds \word * 2^\bits to LOW + 2^64 HIGH, where it must fit.  \bits is from 1
-// to 63.  Clobbers \word and %rbx.
-.macro	_add_shifted	word, bits
-	mov	\word, %rbx
-	shl	$\bits, %rbx
-	shr	$64-\bits, \word
-	add	%rbx, LOW
-	adc	\word, HIGH
-.endm
-
-// After _hash, adds the lengths and reduces fully, to R below p.  Leaves HIGH
-// and LOW byte-swapped: stored in that order, they are the block be128(R).
-// Clobbers %rbx, %r12, %r13, and the vectors that _total does.
-.macro	_reduce
-	_total
-	// LOW, %r12, HIGH and %r13 get bit0, bit48, bit96 and bit21.
-	vmovq	%xmm0, LOW
-	vmovq	%xmm4, HIGH
-	vpextrq	$1, %xmm0, %r12
-	vpextrq	$1, %xmm4, %r13
-	add	PACKET_LEN(JOB), LOW
-
-	// From its bit 31 up, bit96 has the weight 2^127 = 1, and joins LOW,
-	// which stays below 2^57 + 2^12 + 2^27.  The rest makes HIGH at most
-	// 2^63 - 2^32, which leaves room for assoclen.
-	mov	HIGH, %rbx
-	shr	$31, %rbx
-	add	%rbx, LOW
-	shl	$33, HIGH
-	shr	$1, HIGH
-	add	PACKET_ASSOCLEN(JOB), HIGH
-	_add_shifted %r12, 48
-	_add_shifted %r13, 21
-
-	// Those two were below 2^106 and 2^74, so the total x is below
-	// 2^127 + 2^107, and p comes off at most once.  It does if x + 1 has
-	// bit 127, and x - p is then x + 1 without that bit.  The cmp borrows
-	// unless LOW + 1 would carry, so the sbb makes the high word of x + 1.
-	mov	HIGH, %rbx
-	cmp	$-1, LOW
-	sbb	$-1, %rbx
-	shr	$63, %rbx
-	add	%rbx, LOW
-	adc	$0, HIGH
-	btr	$63, HIGH
-	bswap	LOW
-	bswap	HIGH
-.endm
-
 // Sets the 16-byte \dst to counter block 0.
 .macro	_counter0	dst
-	vpbroadcastq PACKET_COUNTER+WORD_LO(JOB), \dst
-	vpunpcklqdq PACKET_COUNTER+WORD_HI(JOB){1to2}, \dst, \dst
+	vpbroadcastq MSG_COUNTER+WORD_LO(JOB), \dst
+	vpunpcklqdq MSG_COUNTER+WORD_HI(JOB){1to2}, \dst, \dst
 	vpshufb	.Lreverse(%rip), \dst, \dst
 .endm
 
 // After _reduce, sets %xmm0 to the whole tag, E(be128(R)) xor S(0), and %k2 to
-// the mask of the bytes that the packet uses.  Clobbers vector register 1.
+// the mask of the bytes that the packet uses.  Clobbers %rax and vector
+// register 1.
 .macro	_tag
 	vmovq	HIGH, %xmm0
 	vpinsrq	$1, LOW, %xmm0, %xmm0
@@ -480,20 +412,22 @@ SYM_FUNC_END(cwc_stitched_vaes_avx512)
 	_rounds_from_3 1, 32, 0
 	vextracti128 $1, %ymm0, %xmm1
 	vpxor	%xmm1, %xmm0, %xmm0
-	kmovw	PACKET_TAG_MASK(JOB), %k2
+	movzbl	MSG_TAG_LEN(JOB), %eax
+	bzhi	%eax, .Lminus1(%rip), %eax
+	kmovw	%eax, %k2
 .endm
 
 // A whole tag can be decrypted beside the hash, which spares the chain its last
 // AES.  With longer keys than AES-128's, the extra rounds would slow good
 // packets.
 //
-// Sets ZF if this packet is checked so: if its mask is 0xffff and it has 10
-// rounds.  No other 16-bit mask and number of rounds have the same difference.
-// Clobbers %r12.
+// Sets ZF if this packet is checked so: if its tag has 16 bytes and it has 10
+// rounds.  No other length and number of rounds have that difference.  Clobbers
+// %r12.
 .macro	_test_untag
-	movzwl	PACKET_TAG_MASK(JOB), %r12d
+	movzbl	MSG_TAG_LEN(JOB), %r12d
 	sub	ROUNDS, %r12d
-	cmp	$0xffff - 10, %r12d
+	cmp	$16 - 10, %r12d
 .endm
 
 // Undoes AES-128's _tag.  E is a permutation, so a 16-byte tag is right exactly
@@ -515,7 +449,7 @@ SYM_FUNC_END(cwc_stitched_vaes_avx512)
 	jne	.Lround\@
 	// The last round key would be added to S(0), only to come off again as
 	// decryption begins.  So the tag takes its place.
-	mov	PACKET_TAG(JOB), %r12
+	mov	MSG_TAG(JOB), %r12
 	vaesenclast (%r12), %xmm0, %xmm0
 	sub	$16, %eax
 	// The equivalent inverse cipher of FIPS 197, with its round keys made
@@ -529,12 +463,12 @@ SYM_FUNC_END(cwc_stitched_vaes_avx512)
 .endm
 
 // void cwc_seal_avx512(const struct cwc_ifma_multipliers *m,
-//			const u32 *round_keys, const struct cwc_packet *packet,
-//			const u8 *src, u8 *dst);
+//			const u32 *round_keys, u32 rounds,
+//			const struct cwc_message *msg);
 //
-// Encrypts the packet's len bytes from src to dst, hashes them from dst, and
-// writes the t bytes of its tag.  src and dst are equal or do not overlap, and
-// the tag lies outside the text at dst.
+// Encrypts the message's text from in to out, hashes it from out, and writes its
+// tag.  in and out are equal or do not overlap, and the tag lies outside the text
+// at out.
 //
 // Of m, this reads the lanes and a row for each vector after the first, so a
 // caller with short packets may pass a table that lacks the rest.  Clobbers all
@@ -542,51 +476,62 @@ SYM_FUNC_END(cwc_stitched_vaes_avx512)
 SYM_FUNC_START(cwc_seal_avx512)
 	_packet_enter
 	mov	DST, DATA
-	mov	PACKET_LEN(JOB), LEN
+	mov	MSG_LEN(JOB), LEN
+	cmp	$64, LEN
+	jbe	.Lone_vector
 	_ctr
-	mov	PACKET_LEN(JOB), SIZE
-	_hash
-	_reduce
+	mov	MSG_LEN(JOB), SIZE
+	_hash	seal
+	_reduce	JOB, LOW, HIGH, %r12, %r13, %rbx
 	_tag
-	mov	PACKET_TAG(JOB), %rax
+	mov	MSG_TAG(JOB), %rax
 	vmovdqu8 %xmm0, (%rax){%k2}
 	_packet_leave
+
+	// Such as TCP's acknowledgements.
+.Lone_vector:
+	bzhi	LEN, .Lminus1(%rip), %rax
+	kmovq	%rax, %k2
+	_group_start
+	_partial_vector 64
+	vmovdqu8 W0, W0{%k2}{z}
+	_hash_register W0, seal
 SYM_FUNC_END(cwc_seal_avx512)
 
 // bool cwc_open_avx512(const struct cwc_ifma_multipliers *m,
-//			const u32 *round_keys, const struct cwc_packet *packet,
-//			const u8 *src, u8 *dst);
+//			const u32 *round_keys, u32 rounds,
+//			const struct cwc_message *msg);
 //
-// Hashes the packet's len bytes at src, and returns whether the t bytes of its
-// tag are right.  Only then does it decrypt them to dst, so a forgery leaves
-// dst untouched.  The comparison takes the same time wherever the tags differ,
-// and the right tag is never stored.
+// Hashes the message's text at in, and returns whether its tag is right.  Only
+// then does it decrypt the text to out, so a forgery leaves out untouched.  The
+// comparison takes the same time wherever the tags differ, and the right tag is
+// never stored.
 //
 // The buffers, the table and the clobbers are as for cwc_seal_avx512().
 SYM_FUNC_START(cwc_open_avx512)
 	_packet_enter
 	mov	SRC, DATA
-	mov	PACKET_LEN(JOB), SIZE
+	mov	MSG_LEN(JOB), SIZE
 	_test_untag
 	jne	.Lhash
 	_untag
 .Lhash:
-	_hash
+	_hash	open
 	// The AES units would idle during the tag's chain, so a group's key
 	// stream costs a forgery little.  It waits in W0 to W3.  It is made
 	// only if more follows, since _ctr needs at least a byte.
-	cmpq	$GROUP, PACKET_LEN(JOB)
+	cmpq	$GROUP, MSG_LEN(JOB)
 	jbe	.Ltag
 	_group_start
 	_rounds_from_3 4
 .Ltag:
-	_reduce
+	_reduce	JOB, LOW, HIGH, %r12, %r13, %rbx
 	_test_untag
 	je	.Lclaim
 	_tag
-	mov	PACKET_LEN(JOB), LEN
-	mov	PACKET_TAG(JOB), %rax
-	// %k2 keeps the bytes, among the tag's t, that differ.
+	mov	MSG_LEN(JOB), LEN
+	mov	MSG_TAG(JOB), %rax
+	// %k2 keeps the bytes, among the tag's own, that differ.
 	vmovdqu8 (%rax), %xmm1{%k2}{z}
 	vpcmpneqb %xmm1, %xmm0, %k2{%k2}
 	kortestw %k2, %k2
@@ -612,7 +557,7 @@ SYM_FUNC_START(cwc_open_avx512)
 	vmovq	%xmm0, %r13
 	xor	HIGH, %r12
 	xor	LOW, %r13
-	mov	PACKET_LEN(JOB), LEN
+	mov	MSG_LEN(JOB), LEN
 	or	%r12, %r13
 	jmp	.Lcompared
 SYM_FUNC_END(cwc_open_avx512)

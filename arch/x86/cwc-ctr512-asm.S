@@ -76,8 +76,8 @@
 //	BLOCK		32 bits: the next block's number
 //	SRC, DST	point to the text
 //	LEN		its length, for _ctr
-.if JOB_COUNTER || PACKET_COUNTER
-	.error	"JOB may be a struct cwc_ctr_job or cwc_packet, which must begin with the counter"
+.if JOB_COUNTER || MSG_COUNTER
+	.error	"JOB may be a struct cwc_ctr_job or cwc_message, which must begin with the counter"
 .endif
 
 // The first 32-bit word of each lane.  LLVM's assembler takes no name from .set

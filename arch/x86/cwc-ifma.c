@@ -33,30 +33,41 @@ static struct p127 row_multiplier(const u64 row[4])
 	return (struct p127){ k1 << 48 | (k0 & CWC_IFMA_LIMB_MASK), k2 << 32 | k1 >> 16 };
 }
 
-/* Returns Kh^(8 * (@i + 1)), reduced, from the rows before row @i. */
+/* Returns row @i's multiplier, reduced, from the rows before it. */
 static struct p127 next_multiplier(const struct cwc_ifma_multipliers *m, unsigned int i)
 {
 	return p127_reduce(p127_mul(row_multiplier(m->rows[i / 2]),
 				    row_multiplier(m->rows[(i - 1) / 2])));
 }
 
-void cwc_ifma_prepare(struct cwc_key *key)
+/* Lane i of a vector has its piece number @pieces[i]. */
+static void prepare(struct cwc_key *key, const u8 *pieces, unsigned int lanes)
 {
 	struct cwc_ifma_table *table = cwc_ifma_table(key);
 	struct cwc_ifma_multipliers *m = &table->multipliers;
 	int i;
 
-	for (i = 0; i < CWC_IFMA_LANES; i++) {
-		struct p127 power = table->powers[CWC_IFMA_LANES - 1 - (i / 2 + i % 2 * 4)];
+	for (i = 0; i < lanes; i++) {
+		struct p127 power = table->powers[lanes - 1 - pieces[i]];
 
-		m->lanes[0][i] = p127_limb(power, 0, 48);
-		m->lanes[1][i] = p127_limb(power, 1, 48);
-		m->lanes[2][i] = p127_limb(power, 2, 48);
+		m->lanes[i] = p127_limb(power, 0, 48);
+		m->lanes[lanes + i] = p127_limb(power, 1, 48);
+		m->lanes[2 * lanes + i] = p127_limb(power, 2, 48);
 	}
-	cwc_ifma_set_row(m->rows[0], table->powers[CWC_IFMA_LANES - 1]);
+	cwc_ifma_set_row(m->rows[0], table->powers[lanes - 1]);
 	for (i = 1; i < ARRAY_SIZE(m->rows); i++)
 		cwc_ifma_set_row(m->rows[i], next_multiplier(m, i));
 	m->stride_power = next_multiplier(m, i);
+}
+
+void cwc_ifma_prepare(struct cwc_key *key)
+{
+	prepare(key, (const u8[]){ 0, 4, 1, 5, 2, 6, 3, 7 }, CWC_IFMA_LANES);
+}
+
+void cwc_ifma256_prepare(struct cwc_key *key)
+{
+	prepare(key, (const u8[]){ 0, 1, 3, 2 }, CWC_IFMA256_LANES);
 }
 
 void cwc_ifma_excerpt(const struct cwc_key *key, void *excerpt)
@@ -68,21 +79,22 @@ void cwc_ifma_excerpt(const struct cwc_key *key, void *excerpt)
 	copy->rounds = cwc_aes(key)->nrounds;
 }
 
-/* Returns Kh^@n, reduced, for @n from 1 to the pieces in a stride. */
-static struct p127 key_power(const struct cwc_ifma_table *table, unsigned int n)
+/* Returns Kh^n, reduced, for the n pieces in @len bytes of a stride. */
+static __always_inline struct p127 key_power(const struct cwc_ifma_table *table, unsigned int lanes,
+					     unsigned int len)
 {
-	unsigned int vectors = (n - 1) / CWC_IFMA_LANES;
+	unsigned int n = DIV_ROUND_UP(len, CWC_PIECE_SIZE), vectors = (n - 1) / lanes;
 
 	if (n <= P127_POWERS)
 		return table->powers[n - 1];
-	if (n == CWC_IFMA_VECTORS * CWC_IFMA_LANES)
+	if (n == CWC_IFMA_VECTORS * lanes)
 		return table->multipliers.stride_power;
-	return p127_reduce(p127_mul(table->powers[(n - 1) % CWC_IFMA_LANES],
+	return p127_reduce(p127_mul(table->powers[(n - 1) % lanes],
 				    row_multiplier(table->multipliers.rows[vectors - 1])));
 }
 
 /* Returns @h * @r + @sums, for a reduced @r, and wipes @sums. */
-static struct p127 fold(struct p127 h, struct p127 r, struct cwc_ifma_sums *sums)
+static __always_inline struct p127 fold(struct p127 h, struct p127 r, struct cwc_ifma_sums *sums)
 {
 	p127_wide a = wide_mac(wide_make(sums->bit0, 0), sums->bit21, BIT_ULL(21));
 
@@ -97,7 +109,7 @@ static noinline struct p127 hash(const struct cwc_ifma_table *table, const struc
 {
 	for (size_t at = 0; at < len; at += CWC_IFMA_STRIDE) {
 		unsigned int n = min_t(size_t, len - at, CWC_IFMA_STRIDE);
-		struct p127 power = key_power(table, DIV_ROUND_UP(n, CWC_PIECE_SIZE));
+		struct p127 power = key_power(table, CWC_IFMA_LANES, n);
 		struct cwc_ifma_sums sums;
 
 		cwc_dot_avx512(&table->multipliers, runs, at, n, side, &sums);
@@ -106,11 +118,32 @@ static noinline struct p127 hash(const struct cwc_ifma_table *table, const struc
 	return h;
 }
 
+static noinline struct p127 hash256(const struct cwc_ifma_table *table, const u8 *data, size_t len,
+				    struct p127 h)
+{
+	for (unsigned int n; len > CWC_IFMA256_LANES * CWC_PIECE_SIZE; data += n, len -= n) {
+		struct cwc_ifma_sums sums;
+		struct p127 power;
+
+		n = min_t(size_t, len, CWC_IFMA256_STRIDE);
+		power = key_power(table, CWC_IFMA256_LANES, n);
+		IFMA256(dot, &table->multipliers, data, n, &sums);
+		h = fold(h, power, &sums);
+	}
+	return len ? cwc_hash_generic(table->powers, data, len, h) : h;
+}
+
 DEFINE_WIPE_STACK(wipe_stack, 544)
 
 void cwc_ifma_hash(const struct cwc_key *key, const u8 *data, size_t len, struct p127 *h)
 {
 	*h = hash(cwc_ifma_table(key), &(struct cwc_run){ data, .len = len }, RUN_IN, len, *h);
+	wipe_stack();
+}
+
+void cwc_ifma256_hash(const struct cwc_key *key, const u8 *data, size_t len, struct p127 *h)
+{
+	*h = hash256(cwc_ifma_table(key), data, len, *h);
 	wipe_stack();
 }
 

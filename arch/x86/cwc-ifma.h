@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * CWC-HASH with IFMA, around the cores of cwc-avx512.S.
+ * CWC-HASH with IFMA, around the cores of cwc-avx512.S and cwc-ifma256.S.
  *
  * A vector is eight pieces, one to a lane.  The vector that is i from the end of a
  * stride is multiplied by Kh^(8 i) in every lane, and then each lane's sum by one of
  * Kh^8 down to Kh.  So a packet reads 32 bytes of the table for 96 of its own, and
- * thousands of keys can share the caches.
+ * thousands of keys can share the caches.  With 256-bit registers, read four for eight.
  *
  * With X = 2^48, a piece is y0 + y1 X and a multiplier is k0 + k1 X + k2 X^2.  X^3 is
  * 2^17, so their product is c0 + c1 X + c2 X^2, a Toeplitz matrix times the piece:
@@ -32,12 +32,14 @@
 #include "offsets.h"
 
 #define CWC_IFMA_LANES		8
+#define CWC_IFMA256_LANES	4
 #define CWC_IFMA_VECTORS	32
 #define CWC_IFMA_STRIDE		(CWC_IFMA_VECTORS * CWC_IFMA_LANES * CWC_PIECE_SIZE)
+#define CWC_IFMA256_STRIDE	(CWC_IFMA_VECTORS * CWC_IFMA256_LANES * CWC_PIECE_SIZE)
 #define CWC_IFMA_LIMB_MASK	(BIT_ULL(48) - 1)
 
 struct cwc_ifma_multipliers {
-	u64 lanes[3][CWC_IFMA_LANES];		/* the limbs of each lane's power */
+	u64 lanes[3 * CWC_IFMA_LANES];		/* three vectors: the limbs of each lane's power */
 	u64 rows[CWC_IFMA_VECTORS - 1][4];	/* for Kh^8, Kh^16 and so on */
 	struct p127 stride_power;
 };
@@ -52,18 +54,10 @@ struct cwc_ifma_sums {
 	u64 bit0, bit48, bit96, bit21;
 };
 
-/* A message with at most one piece of associated data, which with it fits a stride. */
-struct cwc_packet {
-	struct cwc_counter counter;	/* number 0 */
-	u64 assoc[2];			/* the piece's low and high limb */
-	u64 len;			/* above 0 */
-	u64 assoclen;
-	u8 *tag;
-	u32 rounds;
-	u16 tag_mask;			/* a bit for each byte */
-};
-
+/* A packet's associated data and its text fit a stride. */
 #define CWC_PACKET_MAX		(CWC_IFMA_STRIDE - CWC_PIECE_SIZE)
+#define CWC_PACKET256_MIN	40
+#define CWC_PACKET256_MAX	(CWC_IFMA256_STRIDE - CWC_PIECE_SIZE)
 
 /* A packet reads a row for each vector after its first, so this serves CWC_EXCERPT_MAX bytes. */
 #define CWC_EXCERPT_VECTORS	16
@@ -83,14 +77,6 @@ ASSERT_OFFSET(cwc_ifma_sums, bit0, SUMS_BIT0);
 ASSERT_OFFSET(cwc_ifma_sums, bit48, SUMS_BIT48);
 ASSERT_OFFSET(cwc_ifma_sums, bit96, SUMS_BIT96);
 ASSERT_OFFSET(cwc_ifma_sums, bit21, SUMS_BIT21);
-ASSERT_OFFSET(cwc_packet, counter, PACKET_COUNTER);
-ASSERT_OFFSET(cwc_packet, assoc[0], PACKET_ASSOC_LOW);
-ASSERT_OFFSET(cwc_packet, assoc[1], PACKET_ASSOC_HIGH);
-ASSERT_OFFSET(cwc_packet, len, PACKET_LEN);
-ASSERT_OFFSET(cwc_packet, assoclen, PACKET_ASSOCLEN);
-ASSERT_OFFSET(cwc_packet, tag, PACKET_TAG);
-ASSERT_OFFSET(cwc_packet, rounds, PACKET_ROUNDS);
-ASSERT_OFFSET(cwc_packet, tag_mask, PACKET_TAG_MASK);
 ASSERT_OFFSET(cwc_run, in, RUN_IN);
 ASSERT_OFFSET(cwc_run, out, RUN_OUT);
 ASSERT_OFFSET(cwc_run, len, RUN_LEN);
@@ -108,17 +94,33 @@ asmlinkage void cwc_ctr_runs_avx512(const u32 *round_keys, u32 rounds,
 asmlinkage void cwc_dot_avx512(const struct cwc_ifma_multipliers *m, const struct cwc_run *runs,
 			       size_t at, size_t len, size_t side, struct cwc_ifma_sums *sums);
 asmlinkage void cwc_seal_avx512(const struct cwc_ifma_multipliers *m, const u32 *round_keys,
-				const struct cwc_packet *packet, const u8 *src, u8 *dst);
+				u32 rounds, const struct cwc_message *msg);
 asmlinkage bool cwc_open_avx512(const struct cwc_ifma_multipliers *m, const u32 *round_keys,
-				const struct cwc_packet *packet, const u8 *src, u8 *dst);
+				u32 rounds, const struct cwc_message *msg);
+
+#define DECLARE_IFMA256(form)									\
+asmlinkage void cwc_dot_ifma256_##form(const struct cwc_ifma_multipliers *m, const u8 *data,	\
+				       size_t len, struct cwc_ifma_sums *sums);			\
+asmlinkage void cwc_tag_ifma256_##form(const struct cwc_ifma_multipliers *m,			\
+				       const u32 *round_keys, u32 rounds,			\
+				       const struct cwc_message *msg, u8 *tag, const u8 *ciphertext)
+
+DECLARE_IFMA256(evex);
+DECLARE_IFMA256(vex);
+
+/* Calls the form of such a function that this CPU has. */
+#define IFMA256(name, args...) \
+	(x86_has_avx_ifma() ? cwc_##name##_ifma256_vex(args) : cwc_##name##_ifma256_evex(args))
 
 /* @k is reduced. */
 void cwc_ifma_set_row(u64 row[4], struct p127 k);
 
 /* Steps of struct cwc_core. */
 void cwc_ifma_prepare(struct cwc_key *key);
+void cwc_ifma256_prepare(struct cwc_key *key);
 void cwc_ifma_excerpt(const struct cwc_key *key, void *excerpt);
 void cwc_ifma_hash(const struct cwc_key *key, const u8 *data, size_t len, struct p127 *h);
+void cwc_ifma256_hash(const struct cwc_key *key, const u8 *data, size_t len, struct p127 *h);
 void cwc_ifma_scattered(const struct cwc_key *key, bool seal, const struct cwc_counter *counter,
 			const struct cwc_run *runs, size_t len, struct p127 *h);
 

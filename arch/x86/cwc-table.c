@@ -25,6 +25,7 @@ void cwc_avx_prepare(struct cwc_key *key)
 	u32 *column = table->rows + CWC_AVX_WORDS;
 	int i, word;
 
+	table->next_power = p127_reduce(p127_mul(table->powers[P127_POWERS - 1], table->powers[0]));
 	for (i = 0; i < P127_POWERS; i++) {
 		struct p127 x = table->powers[i];
 

@@ -17,12 +17,14 @@ struct cwc_scalar_table {
 
 struct cwc_avx_table {
 	struct p127 powers[P127_POWERS];
-	u32 rows[5 * CWC_AVX_WORDS + 8];
+	struct p127 next_power;		/* for a packet's header, before a whole stride */
+	u32 rows[5 * CWC_AVX_WORDS + 8] __aligned(64);
 };
 
 ASSERT_OFFSET(cwc_scalar_table, powers, TABLE_POWERS);
 ASSERT_OFFSET(cwc_scalar_table, shifted, TABLE_SHIFTED);
 ASSERT_OFFSET(cwc_avx_table, powers, TABLE_POWERS);
+ASSERT_OFFSET(cwc_avx_table, next_power, TABLE_POWERS + P127_POWERS * sizeof(struct p127));
 ASSERT_OFFSET(cwc_avx_table, rows, TABLE_ROWS);
 static_assert(sizeof(struct cwc_avx_table) <= sizeof_field(struct cwc_key, table));
 

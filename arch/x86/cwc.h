@@ -22,6 +22,14 @@ ASSERT_OFFSET(cwc_ctr_job, round_keys, JOB_KEYS);
 ASSERT_OFFSET(cwc_ctr_job, rounds, JOB_ROUNDS);
 ASSERT_OFFSET(cwc_ctr_job, src, JOB_SRC);
 ASSERT_OFFSET(cwc_ctr_job, dst, JOB_DST);
+ASSERT_OFFSET(cwc_message, counter, MSG_COUNTER);
+ASSERT_OFFSET(cwc_message, ad, MSG_AD);
+ASSERT_OFFSET(cwc_message, in, MSG_IN);
+ASSERT_OFFSET(cwc_message, out, MSG_OUT);
+ASSERT_OFFSET(cwc_message, tag, MSG_TAG);
+ASSERT_OFFSET(cwc_message, ad_len, MSG_AD_LEN);
+ASSERT_OFFSET(cwc_message, len, MSG_LEN);
+ASSERT_OFFSET(cwc_message, tag_len, MSG_TAG_LEN);
 
 #define KEYS(key)	(cwc_aes(key)->k.rndkeys)
 #define ROUNDS(key)	(cwc_aes(key)->nrounds)
@@ -70,6 +78,20 @@ static inline void stitched_##isa(const struct cwc_key *key,				\
 	*h = cwc_stitched_##isa(key->table + (offset), data, len, *h, &job);		\
 }
 
+#define DEFINE_FUSED(isa)								\
+asmlinkage void cwc_packet_##isa(const void *table, const u32 *round_keys, u32 rounds,	\
+				 const struct cwc_message *msg, u8 *tag, bool seal);	\
+static inline bool fused_##isa(const struct cwc_key *key, bool seal,			\
+			       const struct cwc_message *msg, u8 tag[CWC_TAG_SIZE])	\
+{											\
+	if (msg->len % 4 || msg->len - 1 >= AVX2_PACKET_MAX)				\
+		return false;								\
+	cwc_packet_##isa(key->table, KEYS(key), ROUNDS(key), msg, tag, seal);		\
+	return true;									\
+}
+
+DEFINE_FUSED(avx2)
+DEFINE_FUSED(vaes_avx2)
 DEFINE_CTR(sse)
 DEFINE_CTR(avx)
 DEFINE_CTR(vaes_avx2)
@@ -84,34 +106,58 @@ DEFINE_STITCHED(avx2, 0)
 DEFINE_STITCHED(vaes_avx2, 0)
 DEFINE_STITCHED(vaes_avx512, offsetof(struct cwc_ifma_table, multipliers))
 
+/* Up to a seam's length, adding up the lanes would cost more than they save. */
+static inline void hash_ifma256(const struct cwc_key *key, const u8 *data, size_t len,
+				struct p127 *h)
+{
+	if (len > SEAM_SIZE)
+		cwc_ifma256_hash(key, data, len, h);
+	else
+		portable_hash(key, data, len, h);
+}
+
+static __always_inline bool fused_ifma256(const struct cwc_key *key, bool seal,
+					  const struct cwc_message *msg, u8 tag[CWC_TAG_SIZE])
+{
+	const struct cwc_ifma_multipliers *m = &cwc_ifma_table(key)->multipliers;
+	struct cwc_counter counter = cwc_counter_at(&msg->counter, 0);
+
+	if (msg->len < CWC_PACKET256_MIN || msg->len > CWC_PACKET256_MAX)
+		return false;
+	/* With many keys, the rows would otherwise arrive one by one. */
+	if (msg->len > CWC_PACKET256_MAX / 2)
+#pragma GCC unroll 19
+		for (size_t at = 0; at < sizeof(*m); at += 64)
+			__builtin_prefetch((const u8 *)m + at);
+	if (seal)
+		ctr_vaes_avx2(key, &counter, msg->in, msg->out, msg->len);
+	IFMA256(tag, m, KEYS(key), ROUNDS(key), msg, tag, seal ? msg->out : msg->in);
+	if (!seal)
+		ctr_vaes_avx2(key, &counter, msg->in, msg->out, msg->len);
+	return true;
+}
+
 static __always_inline int packet_avx512(const struct cwc_key *key, const void *excerpt, bool seal,
 					 const struct cwc_message *msg)
 {
 	const struct cwc_ifma_excerpt *copy = excerpt;
 	const void *multipliers, *round_keys;
-	struct cwc_packet packet __uninitialized;
-	struct p127 piece;
+	u32 rounds;
 
-	if (!cwc_is_short_piece(msg->ad_len) || !msg->len || msg->len > CWC_PACKET_MAX)
+	if (msg->len - 1 >= CWC_PACKET_MAX)
 		return -EAGAIN;
-	piece = cwc_short_piece(msg->ad, msg->ad_len);
-	packet = (struct cwc_packet){
-		msg->counter, { piece.lo & CWC_IFMA_LIMB_MASK, piece.hi << 16 | piece.lo >> 48 },
-		msg->len, msg->ad_len, msg->tag, .tag_mask = BIT(msg->tag_len) - 1,
-	};
 	if (copy && msg->len <= CWC_EXCERPT_MAX) {
 		multipliers = copy->multipliers;
 		round_keys = copy->round_keys;
-		packet.rounds = copy->rounds;
+		rounds = copy->rounds;
 	} else {
 		multipliers = &cwc_ifma_table(key)->multipliers;
 		round_keys = KEYS(key);
-		packet.rounds = ROUNDS(key);
+		rounds = ROUNDS(key);
 	}
 	if (!seal)
-		return cwc_open_avx512(multipliers, round_keys, &packet, msg->in, msg->out) ?
-		       0 : -EBADMSG;
-	cwc_seal_avx512(multipliers, round_keys, &packet, msg->in, msg->out);
+		return cwc_open_avx512(multipliers, round_keys, rounds, msg) ? 0 : -EBADMSG;
+	cwc_seal_avx512(multipliers, round_keys, rounds, msg);
 	return 0;
 }
 
@@ -131,13 +177,18 @@ const struct cwc_core cwc_cores[] = { PORTABLE_CORE, {
 }, {
 	{ "aesni-avx2", 600, NEEDS_AESNI | NEEDS_AVX2 },
 	.table_size = sizeof(struct cwc_avx_table), .prepare = cwc_avx_prepare,
-	.ctr = ctr_avx, .hash = hash_avx2, .tag = tag_avx,
+	.ctr = ctr_avx, .hash = hash_avx2, .tag = tag_avx, .fused = fused_avx2,
 	.stitched = stitched_avx2, .stride = NARROW_STRIDE, .lead = NARROW_STRIDE,
 }, {
 	{ "vaes-avx2", 700, NEEDS_AESNI | NEEDS_VAES | NEEDS_AVX2 },
 	.table_size = sizeof(struct cwc_avx_table), .prepare = cwc_avx_prepare,
-	.ctr = ctr_vaes_avx2, .hash = hash_avx2, .tag = tag_avx,
+	.ctr = ctr_vaes_avx2, .hash = hash_avx2, .tag = tag_avx, .fused = fused_vaes_avx2,
 	.stitched = stitched_vaes_avx2, .stride = NARROW_STRIDE, .lead = NARROW_STRIDE,
+}, {
+	{ "vaes-ifma256", 750, NEEDS_AESNI | NEEDS_VAES | NEEDS_AVX2 | NEEDS_IFMA256 },
+	.table_size = sizeof(struct cwc_ifma_table), .prepare = cwc_ifma256_prepare,
+	.ctr = ctr_vaes_avx2, .hash = hash_ifma256, .tag = tag_avx, .fused = fused_ifma256,
+	.stride = CWC_IFMA256_STRIDE,
 }, {
 	{ "vaes-avx512", 800, NEEDS_AESNI | NEEDS_VAES | NEEDS_AVX512 | NEEDS_IFMA | NEEDS_VBMI },
 	.table_size = sizeof(struct cwc_ifma_table), .prepare = cwc_ifma_prepare,

@@ -25,20 +25,23 @@
 #define RUN_LEN			16
 #define RUN_SIZE		24
 
-/* struct cwc_packet */
-#define PACKET_COUNTER		0
-#define PACKET_ASSOC_LOW	16
-#define PACKET_ASSOC_HIGH	24
-#define PACKET_LEN		32
-#define PACKET_ASSOCLEN		40
-#define PACKET_TAG		48
-#define PACKET_ROUNDS		56
-#define PACKET_TAG_MASK		60
+/* struct cwc_message */
+#define MSG_COUNTER		0
+#define MSG_AD			16
+#define MSG_IN			24
+#define MSG_OUT			32
+#define MSG_TAG			40
+#define MSG_AD_LEN		48
+#define MSG_LEN			56
+#define MSG_TAG_LEN		64
+
+/* The longest text of cwc-packet-avx2.S, which has a constant for each block. */
+#define AVX2_PACKET_MAX		2112
 
 /* struct cwc_scalar_table and struct cwc_avx_table */
 #define TABLE_POWERS		0
 #define TABLE_SHIFTED		256
-#define TABLE_ROWS		256
+#define TABLE_ROWS		320
 
 /* struct cwc_ifma_multipliers */
 #define IFMA_LANES		0

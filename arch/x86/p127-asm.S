@@ -56,11 +56,12 @@
 
 // The prologue.  Saves the callee-saved registers among those above, moves len
 // to LEN, clears STEP, and leaves 64 bytes at (%rsp) for the sums, aligned to
-// 64.  With \spare, also frees %r14 and %r15.
+// 64.  With \spare, also frees %r14 and %r15.  The user's own \locals bytes
+// follow the sums.
 //
 // A sixth argument arrives in LEN's register, so the user must move it first.
 // %rax is free for that.
-.macro	_p127_enter	spare=0
+.macro	_p127_enter	spare=0, locals=0
 	push	%rbp
 	mov	%rsp, %rbp
 	push	B0
@@ -71,7 +72,7 @@
 	push	%r15
 .endif
 	xor	STEP, STEP
-	sub	$64, %rsp
+	sub	$64+\locals, %rsp
 	and	$-64, %rsp
 	mov	%rdx, LEN
 .endm

@@ -7,8 +7,9 @@
 
 // Makes \name stand for vector register \number, \vl bytes long: 16, 32 or 64.
 // \number may be an expression, which the assembler cannot paste into a
-// register's name; hence the search.
+// register's name; hence the search.  NAME_NUMBER becomes the number.
 .macro	_name_vector	name, vl, number
+	.set	\name\()_NUMBER, \number
 .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
 .if \n == \number
 .if \vl == 16

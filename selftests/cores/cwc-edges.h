@@ -4,7 +4,7 @@
 /*
  * The message is len bytes of fill, but that the last is ff.  With flat, the
  * table holds the key in place of each of its powers, and the message is one
- * stride: of the IFMA core, or of the others.
+ * stride: of an IFMA core, or of the others.
  */
 static const struct cwc_edge {
 	bool flat;
@@ -108,4 +108,20 @@ static const struct cwc_edge {
 	  { 0x7, 0x8000000000000000 }, { 0x820, 0x3d000000000 } },
 	{ 1, 0xff, 3072, { 0xfffffffffffffffe, 0x7fffffffffffffff },
 	  { 0x7, 0x8000000000000000 }, { 0xb08, 0xf000000000 } },
+	{ 1, 0xff, 1536, { 0xfffe000000000000, 0x7fffffffffffffff },
+	  { 0x7, 0x8000000000000000 }, { 0x1e7fffffc100587, 0x7ffffe90000003e0 } },
+	{ 1, 0xff, 1536, { 0xfffe000000000000, 0xffffffff },
+	  { 0x7, 0x8000000000000000 }, { 0xfff801f003d005ff, 0x7c1ffe14000002ef } },
+	{ 1, 0xff, 1536, { 0xffffffffffff, 0x0 },
+	  { 0x7, 0x8000000000000000 }, { 0xfbfffffe18057f, 0x7ffffffc000000f8 } },
+	{ 1, 0xff, 1536, { 0xffffffffffff, 0x7fffffff00000000 },
+	  { 0x7, 0x8000000000000000 }, { 0x401f001f805ff, 0x7e0fff7ffffffff8 } },
+	{ 1, 0xff, 1536, { 0xfffffffffffffffb, 0x7fffffffffffffff },
+	  { 0x7, 0x8000000000000000 }, { 0xfffffffffffffe30, 0x7afffffffff } },
+	{ 1, 0xff, 1536, { 0xfffffffffffffffc, 0x7fffffffffffffff },
+	  { 0x7, 0x8000000000000000 }, { 0x198, 0x45000000000 } },
+	{ 1, 0xff, 1536, { 0xfffffffffffffffd, 0x7fffffffffffffff },
+	  { 0x7, 0x8000000000000000 }, { 0x408, 0x1e800000000 } },
+	{ 1, 0xff, 1536, { 0xfffffffffffffffe, 0x7fffffffffffffff },
+	  { 0x7, 0x8000000000000000 }, { 0x580, 0x7800000000 } },
 };

@@ -31,7 +31,7 @@ static void prepare_edge(const struct cwc_edge *edge)
 	if (core->prepare)
 		core->prepare(&key);
 #ifdef __x86_64__
-	if (edge->flat && core->prepare == cwc_ifma_prepare) {
+	if (edge->flat && core->table_size == sizeof(struct cwc_ifma_table)) {
 		struct cwc_ifma_multipliers *m = &cwc_ifma_table(&key)->multipliers;
 
 		for (size_t i = 0; i < ARRAY_SIZE(m->rows); i++)
@@ -176,8 +176,8 @@ static void check_case(const struct cwc_vector *v)
 	feed(&stream, cwc_stream_open, nonce, ad, ad_len, sealed, len, text);
 	CHECK(!cwc_stream_verify(&stream, tag, tag_len) && !memcmp(text, plaintext, len));
 
-	for (size_t most = 4; len && most < 20000; most *= 8)
-		check_runs(v, nonce, sealed, most);
+	if (len)
+		check_runs(v, nonce, sealed, 8 << random_below(11));
 	memcpy(ad, nonce + CWC_NONCE_SIZE, ad_len);
 
 	/* A flipped bit is refused, and no plaintext is left. */
@@ -274,6 +274,7 @@ static void use_secret(const u8 *secret)
 	cwc_prepare_aes(&key, core, secret, 16);
 	cwc_seal(&key, nonce, secret, 12, secret + 16, PACKET, sealed, tag, 16);
 	cwc_seal(&key, nonce, secret, 8, secret + 16, 1420, sealed, tag, 16);
+	cwc_seal(&key, nonce, secret, 8, secret + 16, 56, sealed, tag, 16);
 	cwc_seal(&key, nonce, secret, 29, secret + 16, 47, sealed, tag, 8);
 	cwc_stream_init(&stream, &key, nonce);
 	cwc_stream_ad(&stream, secret, 13);

@@ -7,11 +7,13 @@ from selftests.reference.cwc import Cwc
 from selftests.vectors.cwc import c_bytes, pattern
 
 IFMA_STRIDE = 3072
+AVX2_PACKET = 2112
 SECTION = 16640
 NEAR = range(-14, 15)
 # Either side of a packet's limit, of the shortest stitched message, of a stride and of a section.
 LENGTHS = [
     *range(1701),
+    *(AVX2_PACKET + 4 * i for i in NEAR),
     *(IFMA_STRIDE - 12 + i for i in NEAR),
     *(768 + IFMA_STRIDE + i for i in NEAR),
     *(3 * IFMA_STRIDE + 64 * i for i in NEAR),
@@ -26,6 +28,7 @@ def main() -> None:
         (rng.choice((8, 12, 8, 12, rng.randrange(16), rng.randrange(1000))), length)
         for length in LENGTHS
     ]
+    sizes += [(ad_len, length) for ad_len in (8, 12) for length in range(4, 600, 4)]  # ESP's
     for ad_len, length in [*sizes, (SECTION + 13, 0), (SECTION, 5)]:
         key_len = rng.choice((16, 24, 32))
         data = pattern(key_len + 11 + ad_len + length)

@@ -16,7 +16,7 @@ HEADER = """\
 /*
  * The message is len bytes of fill, but that the last is ff.  With flat, the
  * table holds the key in place of each of its powers, and the message is one
- * stride: of the IFMA core, or of the others.
+ * stride: of an IFMA core, or of the others.
  */
 static const struct cwc_edge {{
 	bool flat;
@@ -49,13 +49,14 @@ def edges() -> Iterator[Edge]:
     # No key has powers that are all this large, so these reach the stated bounds of a stride.
     yield True, 0xFF, 192, P - 1, LOOSEST, (LOOSEST + 16 * ONES) * (P - 1) + 192
 
-    # With IFMA, 31 vectors of 8 pieces meet the key twice, and the last one once.  The first keys
+    # With IFMA, 31 vectors of pieces meet the key twice, and the last one once.  The first keys
     # give the largest and the smallest entries of a row.  The others leave each lane just under
     # a multiple of p, where a negative carry would take its top limb below zero.
     extremes = (2**127 - 2**49, 2**96 - 2**49, 2**48 - 1, 2**127 - 2**96 + 2**48 - 1)
-    for key in (*extremes, *range(P - 4, P)):
-        total = LOOSEST * key + 8 * ONES * key * (31 * key + 1) + 3072
-        yield True, 0xFF, 3072, key, LOOSEST, total
+    for lanes, size in (8, 3072), (4, 1536):
+        for key in (*extremes, *range(P - 4, P)):
+            total = LOOSEST * key + lanes * ONES * key * (31 * key + 1) + size
+            yield True, 0xFF, size, key, LOOSEST, total
 
 
 def main() -> None:

@@ -17,7 +17,9 @@ X86_DRIVERS = {
     "cwcesp-cwc-aes-aesni-avx": {"avx"},
     "cwcesp-cwc-aes-aesni-avx2": {"avx2"},
     "cwcesp-cwc-aes-vaes-avx2": {"vaes"},
-    "cwcesp-cwc-aes-vaes-avx512": {"avx512bw", "avx512vl", "avx512ifma", "avx512vbmi", "bmi2"},
+    # Or AVX-IFMA, which /proc/cpuinfo does not show: test_avx_ifma.py has that form.
+    "cwcesp-cwc-aes-vaes-ifma256": {"avx512bw", "avx512vl", "avx512ifma", "bmi2"},
+    "cwcesp-cwc-aes-vaes-avx512": {"avx512vbmi"},
 }
 
 

@@ -7,16 +7,17 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from tools.guest import host, images, kernels
+from tools.guest import debian, host, images, kernels
 from tools.guest.cache import run
 from tools.guest.machines import MEMORY_MB, UML_ARGUMENTS, Parts
 
 MEGAHERTZ = 50  # the guest's clock counts instructions
 
 CONFIGURATION = """
-cpu: model=tigerlake, ips={megahertz}000000, reset_on_triple_fault=0
+cpu: model={model}, ips={megahertz}000000, reset_on_triple_fault=0
 memory: guest={memory}, host={memory}
 clock: sync=none
+vgaromimage: file=/usr/share/bochs/VGABIOS-lgpl-latest
 display_library: rfb, options="timeout=0"
 vga: update_freq=1, realtime=0
 sound: driver=dummy
@@ -71,11 +72,10 @@ def memory_image(parts: Parts, payload: Mapping[str, bytes]) -> tuple[bytes, dic
     return bytes(image), {"LOAD": load, "SECTORS": sectors, "ENTRY": entry, "START_INFO": info}
 
 
-def machine(parts: Parts, payload: Mapping[str, bytes] | None = None) -> list[str | Path]:
-    """The mailbox doubles as the boot disk."""
-    host.install("bochs")
+def configure(parts: Parts, model: str, payload: Mapping[str, bytes]) -> list[str | Path]:
+    """Returns Bochs's arguments.  The mailbox doubles as the boot disk."""
     root, modules, mailbox = parts.disks
-    image, constants = memory_image(parts, payload or images.agent())
+    image, constants = memory_image(parts, payload)
     sector = parts.directory / "sector"
     run(
         *("gcc", "-nostdlib", "-static", "-Wl,--oformat=binary,-Ttext=0x7c00,-e0,--build-id=none"),
@@ -89,9 +89,22 @@ def machine(parts: Parts, payload: Mapping[str, bytes] | None = None) -> list[st
     for number, file in enumerate([mailbox, root, modules]):
         (parts.directory / f"disk{number}").symlink_to(file)
     settings, commands = parts.directory / "bochsrc", parts.directory / "debugger"
-    settings.write_text(CONFIGURATION.format(megahertz=MEGAHERTZ, memory=MEMORY_MB, parts=parts))
+    values = {"model": model, "megahertz": MEGAHERTZ, "memory": MEMORY_MB, "parts": parts}
+    settings.write_text(CONFIGURATION.format(**values))
     commands.write_text("continue\nquit\n")
-    return ["bochs", "-f", settings, "-rc", commands]
+    return ["-f", settings, "-rc", commands]
+
+
+def machine(parts: Parts, payload: Mapping[str, bytes] | None = None) -> list[str | Path]:
+    host.install("bochs")
+    return ["bochs", *configure(parts, "tigerlake", payload or images.agent())]
+
+
+def arrow_lake(parts: Parts) -> list[str | Path]:
+    """A CPU with AVX-IFMA and no AVX-512, which takes Debian 13's Bochs."""
+    root = debian.sysroot("trixie", ["bochs", "bochs-term", "bochsbios", "vgabios"])
+    arguments = configure(parts, "arrow_lake", images.agent())
+    return [*debian.inside(root), "bochs-bin", "-q", *arguments]
 
 
 def nested_uml(parts: Parts) -> list[str | Path]:

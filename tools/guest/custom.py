@@ -65,9 +65,11 @@ def workshop(
         yield make, objects
 
 
-def build(name: str, arch: str, config: Sequence[str], patches: Sequence[str]) -> Path:
+def build(
+    name: str, arch: str, config: Sequence[str], patches: Sequence[str], version: str = "6.12"
+) -> Path:
     """Returns a directory of vmlinux, lib/modules and headers/, for building modules against."""
-    pristine = kernel_source("6.12")
+    pristine = kernel_source(version)
 
     def fill(draft: Path) -> None:
         progress(f"Building the {name} kernel (some minutes, the first time)")
@@ -78,6 +80,7 @@ def build(name: str, arch: str, config: Sequence[str], patches: Sequence[str]) -
             junk = shutil.ignore_patterns("*.o", "*.a", "*.ko", ".*.cmd", ".tmp*", "vmlinux")
             shutil.copytree(objects, draft / "headers", symlinks=True, ignore=junk)
         # The patched tree changes with the next build.
-        (draft / "headers/Makefile").write_text(f"include {pristine}/Makefile\n")
+        makefile = f"export KBUILD_OUTPUT := $(CURDIR)\ninclude {pristine}/Makefile\n"
+        (draft / "headers/Makefile").write_text(makefile)
 
     return entry(name, (pristine, config, patches), fill)

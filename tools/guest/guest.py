@@ -25,7 +25,9 @@ TOO_LONG = -1
 TIMEOUT = 600
 MACHINES: dict[str, Callable[[Parts], list[str | Path]]] = {
     "uml": machines.uml,
+    "uml-7.3": machines.uml,
     "bochs": bochs.machine,
+    "arrow-lake": bochs.arrow_lake,
     "uml-bochs": bochs.nested_uml,
 }
 
@@ -57,7 +59,7 @@ class Guest:
 
     It has no network, and nothing that it writes outlasts it.  Use it in a `with` statement.
 
-    kernel: one of kernels.KERNELS.
+    kernel: one of kernels.KERNELS, or "arrow-lake" or "uml-7.3", which have one use each.
     build: a variant of that kernel to boot instead, from kernels.patched().
     edits: paths in the checkout, and the content that they have in this guest's build.
     arguments: more words for the kernel's command line.

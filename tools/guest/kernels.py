@@ -11,7 +11,7 @@ from tools.guest.cache import CHECKOUT
 
 # The tests take them in this order, the slowest first.
 KERNELS = ("debug", "bochs", "6.12", "7.3", "6.1", "uml-bochs", "uml")
-IN_BOCHS = {"bochs": "6.12", "uml-bochs": "uml"}
+IN_BOCHS = {"bochs": "6.12", "uml-bochs": "uml", "arrow-lake": "6.12"}
 CUSTOM_ARCH = {"uml": "um", "debug": "x86"}
 
 
@@ -52,6 +52,9 @@ def get(name: str) -> Kernel:
     if name in CUSTOM_ARCH:
         return patched(name, [(CHECKOUT / "ipsec/xfrm.patch").read_text()])
     host.install("guests")
+    if name == "uml-7.3":
+        directory = custom.build(name, "um", custom.configuration(name), [], "7.3")
+        return Kernel(name, "um", directory, directory / "vmlinux")
     root = stock.sysroot(name)
     directory = stock.unpacked(root)
     return Kernel(name, "x86", directory, directory / "vmlinux", tuple(debian.inside(root)))

@@ -8,6 +8,12 @@
 #include <asm/simd.h>
 #include <crypto/internal/simd.h>
 
+/* CPUID.7.1:EAX has had a word of its own for longer than this bit has had a name. */
+#ifndef X86_FEATURE_AVX_IFMA
+#define X86_FEATURE_AVX_IFMA (12 * 32 + 23)
+#endif
+#define x86_has_avx_ifma() boot_cpu_has(X86_FEATURE_AVX_IFMA)
+
 #ifdef CONFIG_UML
 /*
  * The features come from the host's /proc/cpuinfo, which lists only what the

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The compiler's test of a feature also asks whether the system saves its registers. */
 #pragma once
+#include <cpuid.h>
 #include <linux/kernel.h>
 
 #define boot_cpu_has(feature) __builtin_cpu_supports(feature)
@@ -20,6 +21,17 @@
 #define X86_FEATURE_SSSE3 "ssse3"
 #define X86_FEATURE_VAES "vaes"
 #define X86_FEATURE_VPCLMULQDQ "vpclmulqdq"
+
+/* gcc 12 has no name for this feature. */
+static inline bool x86_has_avx_ifma(void)
+{
+	static unsigned int eax = -1;
+	unsigned int unused;
+
+	if (eax == -1 && !__get_cpuid_count(7, 1, &eax, &unused, &unused, &unused))
+		eax = 0;
+	return eax & BIT(23);
+}
 
 /* A test sets this to take the FPU away. */
 bool simd_forbidden __attribute__((weak));
