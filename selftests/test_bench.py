@@ -6,7 +6,8 @@ import re
 
 import pytest
 
-from tools.bench import engines, report, suites, summary, tables, tunnel
+from selftests.ipsec.drivers import carriers
+from tools.bench import cpu, engines, report, suites, summary, tables, tunnel
 from tools.bench.tunnel.network import CIPHERS
 from tools.guest import Guest
 
@@ -41,6 +42,14 @@ def test_in_a_kernel(fresh_guest):
         assert "cwc / gcm" in tables.measure(TABLES["cwc-esp"], row, engine, rounds=3).ratios
 
 
+@pytest.mark.slow
+def test_in_linux_7_3():
+    with Guest("uml-7.3") as guest:
+        result = tables.measure(TABLES["cwc-kernel-7.3"], PACKET, engines.in_guest(guest), rounds=3)
+        assert guest.sh("uname -r").startswith("7.3")
+    assert {"cwc / gcm", "cwc aesni / gcm aesni"} <= set(result.ratios)
+
+
 @pytest.mark.thorough
 @pytest.mark.kernels("uml")
 def test_each_tunnel_is_what_its_label_says(kernel):
@@ -58,6 +67,8 @@ def test_each_tunnel_is_what_its_label_says(kernel):
         for cipher in "null", "gcm", "chacha", "cwc":
             assert packets(cipher, "west") == packets(cipher, "east") > 10_000
             assert packets(f"{cipher}+offload", "west") < packets(f"{cipher}+offload", "east") * 0.8
+        used = *carriers(guest), *carriers(guest, "seqiv(rfc4106(gcm(aes)))")
+        assert len(used) == 2 and (used == tunnel.YMM_DRIVERS or not cpu.PREFERS_YMM)
         assert "chacha_x86_64" in guest.sh("grep ^libchacha /proc/modules")
         assert "libchacha20poly1305" in guest.sh("grep ^poly1305_x86_64 /proc/modules")
 
@@ -76,7 +87,7 @@ def test_the_summary_is_one_screen(figure, words):
         return [tables.Result(row, {}, ratios) for row in table.rows]
 
     text = summary.text({name: results(table) for name, table in TABLES.items()})
-    assert len(text.splitlines()) <= 19 and max(map(len, text.splitlines())) <= 100
+    assert len(text.splitlines()) <= 20 and max(map(len, text.splitlines())) <= 100
     assert f"the tunnel {words}" in text and f"the cipher {words}" in text and " -" not in text
     assert summary.text({}).count("was not measured") == 2
 

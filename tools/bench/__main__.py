@@ -9,17 +9,12 @@ import re
 import subprocess
 import sys
 from contextlib import ExitStack
-from pathlib import Path
 from typing import TextIO
 
+from tools.bench import cpu
 from tools.bench.tables import Engine
 from tools.guest import Guest, GuestError, SetupError, host
 from tools.guest.cache import CHECKOUT, progress
-
-
-def cpu_name() -> str:
-    fields = dict(re.findall(r"^(.+?)\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.M))
-    return f"{fields['model name']} (family {fields['cpu family']}, model {fields['model']})"
 
 
 def timing_leaks(log: TextIO) -> bool:
@@ -47,7 +42,8 @@ def start(place: str, kernel: str, stack: ExitStack) -> Engine:
         running = tunnel.running_kernel if place == "tunnel" else engines.running_kernel
         return stack.enter_context(running())
     in_guest = tunnel.in_guest if place == "tunnel" else engines.in_guest
-    return in_guest(stack.enter_context(Guest("uml")))
+    guest = Guest("uml-7.3" if place == "kernel-7.3" else "uml")
+    return in_guest(stack.enter_context(guest))
 
 
 def main() -> int:
@@ -71,8 +67,12 @@ def main() -> int:
         names = ", ".join(table.name for table in suites.all_tables())
         parser.error(f"no table {', '.join(sorted(unknown))}: choose from {names}")
 
-    kernel = "6.12 as User-Mode Linux" if options.kernel == "uml" else os.uname().release
-    machine = f"CPU: {cpu_name()}\nKernel: {kernel}\n"
+    if options.kernel == "running":
+        chosen = [table for table in chosen if table.place != "kernel-7.3"]
+
+    uml = "6.12 as User-Mode Linux, and 7.3 where it says so"
+    kernel = uml if options.kernel == "uml" else os.uname().release
+    machine = f"CPU: {cpu.NAME}\nKernel: {kernel}\n"
     engines.BUILD.mkdir(parents=True, exist_ok=True)
     results = {}
     with ExitStack() as stack:
@@ -95,10 +95,10 @@ def main() -> int:
         leaks = ("timing" in options.tables or not options.tables) and timing_leaks(log)
 
     if not options.tables:
-        document = {"cpu": cpu_name(), "kernel": kernel, "tables": results}
+        document = {"cpu": cpu.NAME, "kernel": kernel, "tables": results}
         text = json.dumps(document, default=dataclasses.asdict)
         (engines.BUILD / "results.json").write_text(text)
-        report.plot(engines.BUILD / "results.svg", cpu_name(), results)
+        report.plot(engines.BUILD / "results.svg", cpu.NAME, results)
         print(f"\n{machine}\n{summary.text(results)}\n")
         print(f"The check for timing leaks {'failed' if leaks else 'passed'}.", end=" ")
         print("The detail is in build/bench/results.txt, .json and .svg.")

@@ -13,6 +13,11 @@ from tools.guest.cache import CHECKOUT, JOBS, entry, locked, progress, run
 HERE = Path(__file__).parent
 BUILD = CHECKOUT / "build/bench"
 RUN_CASE = "cat >/proc/cwc_bench && cat /proc/cwc_bench"
+# For each User-Mode Linux: its version, its file in peers/, and its sources outside arch/x86.
+PEERS = {
+    "uml": ("6.12", "Kbuild", ["crypto/simd.c", "lib/crypto/chacha20poly1305.c"]),
+    "uml-7.3": ("7.3", "Kbuild-7.3", []),
+}
 
 
 def user_make(target: str) -> Path:
@@ -29,29 +34,31 @@ def user() -> Engine:
     return lambda case: run(program, stdin=case.encode())
 
 
-def peer_modules() -> list[Path]:
+def peer_modules(name: str) -> list[Path]:
     """The kernel's own accelerated drivers, built for User-Mode Linux."""
-    kernel, linux = kernels.get("uml"), debian.kernel_source("6.12")
-    ours = {file.name: file.read_text() for file in (HERE / "peers").iterdir()}
+    version, kbuild, others = PEERS[name]
+    kernel, linux = kernels.get(name), debian.kernel_source(version)
+    ours = {"Kbuild": HERE / "peers" / kbuild, "uml.h": HERE / "peers/uml.h"}
+    texts = {target: file.read_text() for target, file in ours.items()}
 
     def fill(draft: Path) -> None:
-        progress("Building the kernel's x86 drivers for User-Mode Linux")
-        others = linux / "crypto/simd.c", linux / "lib/crypto/chacha20poly1305.c"
-        for file in [*linux.glob("arch/x86/crypto/*.*"), *others]:
+        progress(f"Building the x86 drivers of Linux {version} for User-Mode Linux")
+        for file in [*linux.glob("arch/x86/crypto/*.*"), *(linux / each for each in others)]:
             (draft / file.name).symlink_to(file)
-        for name, text in ours.items():
-            (draft / name).write_text(text)
+        for target, text in texts.items():
+            (draft / target).write_text(text)
         run("make", JOBS, "-C", kernel.headers, "ARCH=um", f"M={draft}", "modules")
 
-    return sorted(entry("bench-peers", (kernel.directory, ours), fill).glob("*.ko"))
+    return sorted(entry("bench-peers", (kernel.directory, texts), fill).glob("*.ko"))
 
 
 def in_guest(guest: Guest) -> Engine:
-    if guest.kernel == "uml":
+    if guest.kernel in PEERS:
+        modules = peer_modules(guest.kernel)
         updates = f"/lib/modules/{guest.sh('uname -r').strip()}/updates"
-        for module in peer_modules():
+        for module in modules:
             guest.put(f"{updates}/{module.name}", module.read_bytes())
-        guest.run(f"depmod && modprobe -a {' '.join(module.stem for module in peer_modules())}")
+        guest.run(f"depmod && modprobe -a {' '.join(module.stem for module in modules)}")
     else:
         guest.run("modprobe aesni-intel")
     guest.run("modprobe cwc_bench")

@@ -3,6 +3,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from tools.bench import cpu
 from tools.bench.suites.tunnel import TRAFFIC
 from tools.bench.tables import IMIX, Result, Row
 
@@ -16,13 +17,19 @@ PEERS = {
     "none": "no IPsec",
 }
 SIZES = {"64 bytes": 64, "1,420": 1420, "16 KiB": 16384, "IMIX": IMIX}
+# For each table of the cipher, its title and its pair of 256-bit drivers.
+KERNELS = {
+    "cwc-kernel": ("", "cwc vaes-ifma256 / gcm vaes-avx10_256"),
+    "cwc-kernel-7.3": (", in Linux 7.3", "cwc vaes-ifma256 / gcm vaes-avx2"),
+}
 # Two runs agree within this, so a smaller difference is none.
 NOISE = 0.05
 
 
-def ratio(results: Results, table: str, row: Row, pair: str) -> float | None:
+def ratio(results: Results, table: str, row: Row, *pairs: str) -> float | None:
+    """Of the first pair that was measured."""
     measured = (result.ratios for result in results.get(table, []) if result.row == row)
-    return next((ratios[pair][1] for ratios in measured if pair in ratios), None)
+    return next((ratios[pair][1] for ratios in measured for pair in pairs if pair in ratios), None)
 
 
 def figure(value: float | None) -> str:
@@ -50,7 +57,7 @@ def verdict(values: Sequence[float]) -> str:
 
 
 def text(results: Results) -> str:
-    lines = ["How many times as fast AES-128-CWC is as:", ""]
+    lines = ["How many times as fast AES-128-CWC is as:"]
     lines.append(line("A whole tunnel (IPv4, IPv6)", list(PEERS.values())))
     tunnel = []
     for suffix, title in ("", ""), ("+offload", ", GSO and GRO"):
@@ -63,11 +70,13 @@ def text(results: Results) -> str:
 
     lines += ["", line("AES-GCM, the cipher alone", list(SIZES))]
     cipher = []
-    for operation in "encrypt", "decrypt":
-        rows = [Row(size, operation) for size in SIZES.values()]
-        values = [ratio(results, "cwc-kernel", row, "cwc / gcm") for row in rows]
-        lines.append(line(f"  {operation.capitalize()}ing", list(map(figure, values))))
-        cipher += [value for value in values if value]
+    for table, (title, narrow) in KERNELS.items():
+        best = [narrow, "cwc / gcm"] if cpu.PREFERS_YMM else ["cwc / gcm"]
+        for operation in ("encrypt", "decrypt") if table in results else ():
+            rows = [Row(size, operation) for size in SIZES.values()]
+            values = [ratio(results, table, row, *best) for row in rows]
+            lines.append(line(f"  {operation.capitalize()}ing{title}", list(map(figure, values))))
+            cipher += [value for value in values if value]
 
     lines += ["", f"Against AES-GCM, the tunnel {verdict(tunnel)},"]
     lines.append(f"and the cipher {verdict(cipher)}.")

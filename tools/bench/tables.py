@@ -52,7 +52,7 @@ class Table:
 
     name: str
     title: str
-    place: Literal["kernel", "user", "tunnel"]
+    place: Literal["kernel", "kernel-7.3", "user", "tunnel"]
     contenders: Sequence[Contender]
     rows: Sequence[Row]
     ratios: Sequence[tuple[str, str]]

@@ -28,14 +28,14 @@ mv /payload /new
 mount --move /dev /new/dev
 mount -t proc proc /new/proc
 mount -t sysfs sys /new/sys
-mount -t debugfs debug /new/sys/kernel/debug
+[ ! -d /new/sys/kernel/debug ] || mount -t debugfs debug /new/sys/kernel/debug
 mount -t tmpfs run /new/run
 mount -t tmpfs tmp /new/tmp
 ln -s /proc/self/fd /new/dev/fd
 ln -s fd/0 /new/dev/stdin
 ln -s fd/1 /new/dev/stdout
 ln -s fd/2 /new/dev/stderr
-ip link set lo up
+[ ! -d /new/sys/class/net ] || ip link set lo up
 
 # The shell stays, to reap orphans.
 export PATH=/usr/sbin:/usr/bin HOME=/root

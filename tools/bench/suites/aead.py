@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """CWC against AES-GCM, and against the modes of the CWC paper's Table 1."""
 
+import dataclasses
 import functools
 
 from cryptography.hazmat.primitives.ciphers import Cipher, aead, algorithms, modes
@@ -9,7 +10,8 @@ from selftests.reference.cwc import Cwc, CwcEsp
 from tools.bench.tables import ASSOC, IMIX, IV, Contender, Row, Table
 
 SIZES = (64, 128, 256, 512, 1420, 2048, 8192, 16384, IMIX, 100 * 1024, 2**20)
-ISAS = ("vaes-avx512", "vaes-avx2", "aesni-avx2", "aesni-avx", "aesni")
+ISAS = ("vaes-avx512", "vaes-ifma256", "vaes-avx2", "aesni-avx2", "aesni-avx", "aesni")
+LINUX_CORES = ("vaes-avx512", "vaes-avx2")
 
 
 @functools.cache
@@ -59,46 +61,52 @@ ROWS = [
 # 7.3 name them differently, and only 7.3 has one for VAES with AVX2.
 KERNEL_PEERS = {
     "vaes-avx512": ("vaes-avx10_512", "vaes-avx512"),
-    "vaes-avx2": ("vaes-avx2", "aesni-avx"),
+    "vaes-ifma256": ("vaes-avx10_256", "vaes-avx2"),
+    "vaes-avx2": ("vaes-avx2", "vaes-avx10_256", "aesni-avx"),
     "aesni-avx2": ("aesni-avx",),
     "aesni-avx": ("aesni-avx",),
     "aesni": ("aesni",),
 }
 CORES = [Contender(f"cwc {isa}", f"cwc:cwc-aes-{isa}", cwc) for isa in ISAS]
 
+KERNEL = Table(
+    "cwc-kernel",
+    "cwcesp(cwc(aes)) and rfc4106(gcm(aes)), through the crypto API",
+    "kernel",
+    [
+        Contender("cwc", "aead:cwcesp(cwc(aes))", cwcesp, salt=3),
+        Contender("gcm", "aead:rfc4106(gcm(aes))", rfc4106, salt=4),
+        *(Contender(f"cwc {i}", f"aead:cwcesp-cwc-aes-{i}", cwcesp, salt=3) for i in ISAS),
+        *(
+            Contender(f"gcm {isa}", f"aead:rfc4106-gcm-{isa}", rfc4106, salt=4)
+            for isa in dict.fromkeys(isa for peers in KERNEL_PEERS.values() for isa in peers)
+        ),
+    ],
+    ROWS,
+    [("cwc", "gcm")]
+    + [(f"cwc {isa}", f"gcm {peer}") for isa, peers in KERNEL_PEERS.items() for peer in peers],
+)
+
 TABLES = [
-    Table(
-        "cwc-kernel",
-        "cwcesp(cwc(aes)) and rfc4106(gcm(aes)), through the crypto API",
-        "kernel",
-        [
-            Contender("cwc", "aead:cwcesp(cwc(aes))", cwcesp, salt=3),
-            Contender("gcm", "aead:rfc4106(gcm(aes))", rfc4106, salt=4),
-            *(Contender(f"cwc {i}", f"aead:cwcesp-cwc-aes-{i}", cwcesp, salt=3) for i in ISAS),
-            *(
-                Contender(f"gcm {isa}", f"aead:rfc4106-gcm-{isa}", rfc4106, salt=4)
-                for isa in dict.fromkeys(isa for peers in KERNEL_PEERS.values() for isa in peers)
-            ),
-        ],
-        ROWS,
-        [("cwc", "gcm")]
-        + [(f"cwc {isa}", f"gcm {peer}") for isa, peers in KERNEL_PEERS.items() for peer in peers],
+    KERNEL,
+    dataclasses.replace(
+        KERNEL, name="cwc-kernel-7.3", title="The same in Linux 7.3", place="kernel-7.3"
     ),
     Table(
         "cwc-cores",
         "The CWC-AES cores and other libraries' AES-GCM, in user space",
         "user",
         [
-            *CORES[:3],
+            *CORES[:4],
             Contender("ipsec-mb", "ipsec-mb-gcm", gcm),
             Contender("openssl", "openssl-aead:aes-{bits}-gcm", gcm),
-            *(Contender(f"linux-7.3 {isa}", f"linux-gcm:{isa}", gcm) for isa in ISAS[:2]),
+            *(Contender(f"linux-7.3 {isa}", f"linux-gcm:{isa}", gcm) for isa in LINUX_CORES),
         ],
         ROWS,
         [
             (f"cwc {isa}", peer)
-            for isa in ISAS[:3]
-            for peer in ("ipsec-mb", "openssl", f"linux-7.3 {isa}")
+            for isa in ISAS[:4]
+            for peer in ("ipsec-mb", "openssl", f"linux-7.3 {LINUX_CORES[isa != ISAS[0]]}")
         ],
     ),
     Table(
@@ -106,17 +114,17 @@ TABLES = [
         "The CWC paper's Table 1, which counts key set-up ('both'), and bare counter mode",
         "user",
         [
-            *CORES[:3],
+            *CORES[:4],
             Contender("ccm", "openssl-seal:aes-128-ccm", ccm),
             Contender("eax", "nettle-eax"),
             Contender("chacha20-poly1305", "openssl-aead:chacha20-poly1305", chacha20_poly1305, 32),
-            *(Contender(f"ctr {isa}", f"ctr:cwc-aes-{isa}", ctr) for isa in ISAS[:3]),
+            *(Contender(f"ctr {isa}", f"ctr:cwc-aes-{isa}", ctr) for isa in ISAS[:4]),
         ],
         [Row(size, "both") for size in (128, 256, 512, 2048, 8192)]
         + [Row(size) for size in (128, 256, 512, 2048, 8192)],
         [
             (f"cwc {isa}", peer)
-            for isa in ISAS[:3]
+            for isa in ISAS[:4]
             for peer in ("ccm", "eax", "chacha20-poly1305", f"ctr {isa}")
         ],
     ),

@@ -13,6 +13,7 @@ TRAFFIC = {
     "UDP, 64 bytes": (64, "udp"),
     "Forwarded IMIX": (IMIX, "forward"),
 }
+NARROW = "esp:{shape}:cwciv(cwcesp-cwc-aes-vaes"
 OFFLOAD = (False, True)
 EITHER_WAY = (("linear", 64), ("linear", 1420), ("linear", 8960), ("pages", 2**16))
 SENT = (*EITHER_WAY, ("segment", 1420), ("forwarded", 1420))
@@ -56,8 +57,9 @@ TABLES = [
         [
             Contender("cwc", "esp:{shape}:cwciv(cwcesp(cwc(aes)))", salt=3, iv_oracle=cwc),
             Contender("gcm", "esp:{shape}:seqiv(rfc4106(gcm(aes)))", salt=4, iv_oracle=gcm),
-            Contender(
-                "cwc avx2", "esp:{shape}:cwciv(cwcesp-cwc-aes-vaes-avx2)", salt=3, iv_oracle=cwc
+            *(
+                Contender(f"cwc {isa}", f"{NARROW}-{isa})", salt=3, iv_oracle=cwc)
+                for isa in ("ifma256", "avx2")
             ),
             Contender(
                 "gcm 256", "esp:{shape}:seqiv(rfc4106-gcm-vaes-avx10_256)", salt=4, iv_oracle=gcm
@@ -67,7 +69,7 @@ TABLES = [
             *(Row(size, shape=shape) for shape, size in SENT),
             *(Row(size, "decrypt", shape=shape) for shape, size in RECEIVED),
         ],
-        [("cwc", "gcm"), ("cwc avx2", "gcm 256")],
+        [("cwc", "gcm"), ("cwc ifma256", "gcm 256"), ("cwc avx2", "gcm 256")],
         passes=3,
     ),
 ]

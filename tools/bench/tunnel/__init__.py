@@ -7,13 +7,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from tools.bench import engines
+from selftests.ipsec.network import install_program
+from tools.bench import cpu, engines
 from tools.bench.tables import Engine
 from tools.bench.tunnel import network
 from tools.guest import Guest, SetupError
 from tools.guest.cache import entry, run
 
 HERE = Path(__file__).parent
+YMM_DRIVERS = "cwciv(cwcesp-cwc-aes-vaes-ifma256)", "seqiv(rfc4106-gcm-vaes-avx10_256)"
 
 
 def pump() -> Path:
@@ -27,6 +29,10 @@ def in_guest(guest: Guest) -> Engine:
     """An SA that is older than the offload module does without it, so both kinds take turns."""
     engines.in_guest(guest)
     guest.put("/usr/bin/pump", pump().read_bytes())
+    if cpu.PREFERS_YMM:
+        install_program(guest, "nettool")
+        for driver in YMM_DRIVERS:
+            guest.run(f"nettool instantiate '{driver}' 900")
     for family in network.FAMILIES:
         for offload in False, True:
             if offload:
