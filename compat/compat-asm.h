@@ -4,5 +4,6 @@
 #define _CWC_COMPAT_ASM_H
 
 #include <linux/linkage.h>
+#include <linux/version.h>
 
 #endif /* _CWC_COMPAT_ASM_H */

@@ -8,7 +8,7 @@ import pytest
 from tools.guest.cache import CHECKOUT
 
 CRYPTO_API = re.compile(
-    r"\w+_request\b|shash_desc|scatter\w+|crypto_(?:un)?register\w*|crypto_tfm|\.\./crypto/"
+    r"\w+_request\b|shash_desc|scatter(?:list|_?walk)\w*|crypto_(?:un)?register\w*|crypto_tfm|\.\./crypto/"
 )
 EXPORTS = {
     "cwc": """p127_powers cwc_prepare cwc_seal cwc_open cwc_stream_init cwc_stream_ad

@@ -12,6 +12,7 @@
 // No argument need be aligned, and no byte outside a buffer is touched.  Branches
 // and addresses depend only on lengths and the number of rounds.
 
+#include <compat/avx-ifma.h>
 #include <linux/linkage.h>
 
 #include "cwc-ifma-asm.S"
@@ -207,6 +208,7 @@ SYM_FUNC_START(cwc_tag_ifma256_evex)
 	_packet_tag vex=0
 SYM_FUNC_END(cwc_tag_ifma256_evex)
 
+#if X86_VEX_IFMA
 SYM_FUNC_START(cwc_dot_ifma256_vex)
 	_dot_product vex=1
 SYM_FUNC_END(cwc_dot_ifma256_vex)
@@ -214,3 +216,4 @@ SYM_FUNC_END(cwc_dot_ifma256_vex)
 SYM_FUNC_START(cwc_tag_ifma256_vex)
 	_packet_tag vex=1
 SYM_FUNC_END(cwc_tag_ifma256_vex)
+#endif

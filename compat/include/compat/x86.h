@@ -6,13 +6,14 @@
 #include <asm/cpufeature.h>
 #include <asm/fpu/api.h>
 #include <asm/simd.h>
+#include <compat/avx-ifma.h>
 #include <crypto/internal/simd.h>
 
 /* CPUID.7.1:EAX has had a word of its own for longer than this bit has had a name. */
 #ifndef X86_FEATURE_AVX_IFMA
 #define X86_FEATURE_AVX_IFMA (12 * 32 + 23)
 #endif
-#define x86_has_avx_ifma() boot_cpu_has(X86_FEATURE_AVX_IFMA)
+#define x86_has_avx_ifma() (X86_VEX_IFMA && boot_cpu_has(X86_FEATURE_AVX_IFMA))
 
 #ifdef CONFIG_UML
 /*
