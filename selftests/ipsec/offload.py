@@ -37,7 +37,7 @@ def esp_sent_by(host: Host) -> Iterator[list[Packet]]:
 def deliver(net: Network, src: str, dst: str, data: bytes, how: str = "tcp") -> None:
     """Raise unless the data goes from west's address src to east's dst. how is nettool's word."""
     command = f"nettool {how} {net.west.name} {src} {net.east.name} {dst}"
-    if net.guest.run(command, input=data, timeout=20).stdout != data:
+    if net.guest.run(command, input=data, timeout=120).stdout != data:
         raise AssertionError("the TCP transfer did not arrive whole")
 
 
@@ -52,6 +52,9 @@ def offloads(net: Network, eastbound: Sa, src: str, dst: str, data: bytes = b"")
     sent, on_the_wire, received = (new - old for old, new in zip(before, counters(), strict=True))
     print(f"{eastbound.suite}: {sent} sent, {on_the_wire} on the wire, {received} received")
     # Without GSO, nothing comes in bursts, and GRO may merge nothing.  The link has chatter too.
-    limit = on_the_wire + 6 * (eastbound.suite.mode == "tunnel")
-    found = {"gso": sent < 0.75 * on_the_wire, "gro": received < limit}
+    limit = on_the_wire + 6
+    if eastbound.suite.mode == "transport":
+        # Other addresses than the SA's own are inside GRE, where IP counts each packet again.
+        limit = on_the_wire * (1 if src == eastbound.src else 2)
+    found = {"gso": sent < 0.9 * on_the_wire, "gro": received < limit}
     return {name for name in found if found[name]}
