@@ -36,8 +36,8 @@
 
 // TABLE is a struct cwc_ifma_multipliers:
 //
-//	IFMA_LANES		three vectors: the limbs k0, k1 < 2^48 and
-//				k2 < 2^31 of each lane's Kh^(L - j)
+//	IFMA_LANES		three vectors before it: the limbs k0, k1 < 2^48
+//				and k2 < 2^31 of each lane's Kh^(L - j)
 //	IFMA_ROWS		row i has t0 to t3 for Kh^(L (i + 1))
 //	IFMA_STRIDE_POWER	Kh^(L VECTORS), reduced
 .set	VECTORS, 32			// in a stride

@@ -43,18 +43,18 @@ static struct p127 next_multiplier(const struct cwc_ifma_multipliers *m, unsigne
 /* Lane i of a vector has its piece number @pieces[i]. */
 static void prepare(struct cwc_key *key, const u8 *pieces, unsigned int lanes)
 {
-	struct cwc_ifma_table *table = cwc_ifma_table(key);
-	struct cwc_ifma_multipliers *m = &table->multipliers;
+	struct cwc_ifma_multipliers *m = cwc_ifma_table(key, lanes);
+	u64 *limbs = (void *)key->table + sizeof(key->powers);
 	int i;
 
 	for (i = 0; i < lanes; i++) {
-		struct p127 power = table->powers[lanes - 1 - pieces[i]];
+		struct p127 power = key->powers[lanes - 1 - pieces[i]];
 
-		m->lanes[i] = p127_limb(power, 0, 48);
-		m->lanes[lanes + i] = p127_limb(power, 1, 48);
-		m->lanes[2 * lanes + i] = p127_limb(power, 2, 48);
+		limbs[i] = p127_limb(power, 0, 48);
+		limbs[lanes + i] = p127_limb(power, 1, 48);
+		limbs[2 * lanes + i] = p127_limb(power, 2, 48);
 	}
-	cwc_ifma_set_row(m->rows[0], table->powers[lanes - 1]);
+	cwc_ifma_set_row(m->rows[0], key->powers[lanes - 1]);
 	for (i = 1; i < ARRAY_SIZE(m->rows); i++)
 		cwc_ifma_set_row(m->rows[i], next_multiplier(m, i));
 	m->stride_power = next_multiplier(m, i);
@@ -74,23 +74,24 @@ void cwc_ifma_excerpt(const struct cwc_key *key, void *excerpt)
 {
 	struct cwc_ifma_excerpt *copy = excerpt;
 
-	memcpy(copy->multipliers, &cwc_ifma_table(key)->multipliers, sizeof(copy->multipliers));
+	memcpy(copy->lanes, key->table + sizeof(key->powers), sizeof(copy->lanes));
+	memcpy(copy->rows, cwc_ifma_table(key, CWC_IFMA_LANES)->rows, sizeof(copy->rows));
 	memcpy(copy->round_keys, cwc_aes(key)->k.rndkeys, sizeof(copy->round_keys));
 	copy->rounds = cwc_aes(key)->nrounds;
 }
 
 /* Returns Kh^n, reduced, for the n pieces in @len bytes of a stride. */
-static __always_inline struct p127 key_power(const struct cwc_ifma_table *table, unsigned int lanes,
+static __always_inline struct p127 key_power(const struct cwc_key *key, unsigned int lanes,
 					     unsigned int len)
 {
 	unsigned int n = DIV_ROUND_UP(len, CWC_PIECE_SIZE), vectors = (n - 1) / lanes;
 
 	if (n <= P127_POWERS)
-		return table->powers[n - 1];
+		return key->powers[n - 1];
 	if (n == CWC_IFMA_VECTORS * lanes)
-		return table->multipliers.stride_power;
-	return p127_reduce(p127_mul(table->powers[(n - 1) % lanes],
-				    row_multiplier(table->multipliers.rows[vectors - 1])));
+		return cwc_ifma_table(key, lanes)->stride_power;
+	return p127_reduce(p127_mul(key->powers[(n - 1) % lanes],
+				    row_multiplier(cwc_ifma_table(key, lanes)->rows[vectors - 1])));
 }
 
 /* Returns @h * @r + @sums, for a reduced @r, and wipes @sums. */
@@ -104,21 +105,21 @@ static __always_inline struct p127 fold(struct p127 h, struct p127 r, struct cwc
 	return h;
 }
 
-static noinline struct p127 hash(const struct cwc_ifma_table *table, const struct cwc_run *runs,
+static noinline struct p127 hash(const struct cwc_key *key, const struct cwc_run *runs,
 				 size_t side, size_t len, struct p127 h)
 {
 	for (size_t at = 0; at < len; at += CWC_IFMA_STRIDE) {
 		unsigned int n = min_t(size_t, len - at, CWC_IFMA_STRIDE);
-		struct p127 power = key_power(table, CWC_IFMA_LANES, n);
+		struct p127 power = key_power(key, CWC_IFMA_LANES, n);
 		struct cwc_ifma_sums sums;
 
-		cwc_dot_avx512(&table->multipliers, runs, at, n, side, &sums);
+		cwc_dot_avx512(cwc_ifma_table(key, CWC_IFMA_LANES), runs, at, n, side, &sums);
 		h = fold(h, power, &sums);
 	}
 	return h;
 }
 
-static noinline struct p127 hash256(const struct cwc_ifma_table *table, const u8 *data, size_t len,
+static noinline struct p127 hash256(const struct cwc_key *key, const u8 *data, size_t len,
 				    struct p127 h)
 {
 	for (unsigned int n; len > CWC_IFMA256_LANES * CWC_PIECE_SIZE; data += n, len -= n) {
@@ -126,24 +127,24 @@ static noinline struct p127 hash256(const struct cwc_ifma_table *table, const u8
 		struct p127 power;
 
 		n = min_t(size_t, len, CWC_IFMA256_STRIDE);
-		power = key_power(table, CWC_IFMA256_LANES, n);
-		IFMA256(dot, &table->multipliers, data, n, &sums);
+		power = key_power(key, CWC_IFMA256_LANES, n);
+		IFMA256(dot, cwc_ifma_table(key, CWC_IFMA256_LANES), data, n, &sums);
 		h = fold(h, power, &sums);
 	}
-	return len ? cwc_hash_generic(table->powers, data, len, h) : h;
+	return len ? cwc_hash_generic(key->powers, data, len, h) : h;
 }
 
 DEFINE_WIPE_STACK(wipe_stack, 544)
 
 void cwc_ifma_hash(const struct cwc_key *key, const u8 *data, size_t len, struct p127 *h)
 {
-	*h = hash(cwc_ifma_table(key), &(struct cwc_run){ data, .len = len }, RUN_IN, len, *h);
+	*h = hash(key, &(struct cwc_run){ data, .len = len }, RUN_IN, len, *h);
 	wipe_stack();
 }
 
 void cwc_ifma256_hash(const struct cwc_key *key, const u8 *data, size_t len, struct p127 *h)
 {
-	*h = hash256(cwc_ifma_table(key), data, len, *h);
+	*h = hash256(key, data, len, *h);
 	wipe_stack();
 }
 
@@ -154,7 +155,7 @@ void cwc_ifma_scattered(const struct cwc_key *key, bool seal, const struct cwc_c
 
 	if (seal)
 		cwc_ctr_runs_avx512(aes->k.rndkeys, aes->nrounds, counter, runs, len);
-	*h = hash(cwc_ifma_table(key), runs, seal ? RUN_OUT : RUN_IN, len, *h);
+	*h = hash(key, runs, seal ? RUN_OUT : RUN_IN, len, *h);
 	wipe_stack();
 	if (!seal)
 		cwc_ctr_runs_avx512(aes->k.rndkeys, aes->nrounds, counter, runs, len);

@@ -38,16 +38,15 @@
 #define CWC_IFMA256_STRIDE	(CWC_IFMA_VECTORS * CWC_IFMA256_LANES * CWC_PIECE_SIZE)
 #define CWC_IFMA_LIMB_MASK	(BIT_ULL(48) - 1)
 
+/* Three vectors lie just before this: the limbs of each lane's power. */
 struct cwc_ifma_multipliers {
-	u64 lanes[3 * CWC_IFMA_LANES];		/* three vectors: the limbs of each lane's power */
 	u64 rows[CWC_IFMA_VECTORS - 1][4];	/* for Kh^8, Kh^16 and so on */
 	struct p127 stride_power;
 };
 
-struct cwc_ifma_table {
-	struct p127 powers[P127_POWERS];
-	struct cwc_ifma_multipliers multipliers;
-};
+/* The table with four lanes is small enough to lie in a tfm, which spares a packet one wait. */
+#define CWC_IFMA_OFFSET(lanes)	(P127_POWERS * sizeof(struct p127) + 3 * (lanes) * sizeof(u64))
+#define CWC_IFMA_SIZE(lanes)	(CWC_IFMA_OFFSET(lanes) + sizeof(struct cwc_ifma_multipliers))
 
 /* A hash as four words below 2^58, named for their weights. */
 struct cwc_ifma_sums {
@@ -64,12 +63,12 @@ struct cwc_ifma_sums {
 #define CWC_EXCERPT_MAX		((CWC_EXCERPT_VECTORS * CWC_IFMA_LANES - 1) * CWC_PIECE_SIZE)
 
 struct cwc_ifma_excerpt {
-	u8 multipliers[offsetof(struct cwc_ifma_multipliers, rows[CWC_EXCERPT_VECTORS - 1])];
+	u64 lanes[3 * CWC_IFMA_LANES];
+	u64 rows[CWC_EXCERPT_VECTORS - 1][4];
 	u32 rounds;
 	u32 round_keys[AES_MAX_KEYLENGTH_U32] __aligned(16);
 };
 
-ASSERT_OFFSET(cwc_ifma_multipliers, lanes, IFMA_LANES);
 ASSERT_OFFSET(cwc_ifma_multipliers, rows[0], IFMA_ROWS);
 ASSERT_OFFSET(cwc_ifma_multipliers, rows[1], IFMA_ROWS + IFMA_ROW_SIZE);
 ASSERT_OFFSET(cwc_ifma_multipliers, stride_power, IFMA_STRIDE_POWER);
@@ -81,11 +80,12 @@ ASSERT_OFFSET(cwc_run, in, RUN_IN);
 ASSERT_OFFSET(cwc_run, out, RUN_OUT);
 ASSERT_OFFSET(cwc_run, len, RUN_LEN);
 static_assert(sizeof(struct cwc_run) == RUN_SIZE);
-static_assert(sizeof(struct cwc_ifma_table) <= sizeof_field(struct cwc_key, table));
+static_assert(CWC_IFMA_SIZE(CWC_IFMA_LANES) <= sizeof_field(struct cwc_key, table));
 
-static inline struct cwc_ifma_table *cwc_ifma_table(const struct cwc_key *key)
+static inline struct cwc_ifma_multipliers *cwc_ifma_table(const struct cwc_key *key,
+							  unsigned int lanes)
 {
-	return (void *)key->table;
+	return (void *)key->table + CWC_IFMA_OFFSET(lanes);
 }
 
 asmlinkage void cwc_ctr_runs_avx512(const u32 *round_keys, u32 rounds,

@@ -104,7 +104,7 @@ DEFINE_STITCHED(sse, 0)
 DEFINE_STITCHED(avx, 0)
 DEFINE_STITCHED(avx2, 0)
 DEFINE_STITCHED(vaes_avx2, 0)
-DEFINE_STITCHED(vaes_avx512, offsetof(struct cwc_ifma_table, multipliers))
+DEFINE_STITCHED(vaes_avx512, CWC_IFMA_OFFSET(CWC_IFMA_LANES))
 
 /* Up to a seam's length, adding up the lanes would cost more than they save. */
 static inline void hash_ifma256(const struct cwc_key *key, const u8 *data, size_t len,
@@ -119,16 +119,21 @@ static inline void hash_ifma256(const struct cwc_key *key, const u8 *data, size_
 static __always_inline bool fused_ifma256(const struct cwc_key *key, bool seal,
 					  const struct cwc_message *msg, u8 tag[CWC_TAG_SIZE])
 {
-	const struct cwc_ifma_multipliers *m = &cwc_ifma_table(key)->multipliers;
+	const struct cwc_ifma_multipliers *m = cwc_ifma_table(key, CWC_IFMA256_LANES);
 	struct cwc_counter counter = cwc_counter_at(&msg->counter, 0);
+	const size_t skip = sizeof(key->powers);
 
 	if (msg->len < CWC_PACKET256_MIN || msg->len > CWC_PACKET256_MAX)
 		return false;
 	/* With many keys, the rows would otherwise arrive one by one. */
-	if (msg->len > CWC_PACKET256_MAX / 2)
-#pragma GCC unroll 19
-		for (size_t at = 0; at < sizeof(*m); at += 64)
-			__builtin_prefetch((const u8 *)m + at);
+	if (msg->len > CWC_PACKET256_MAX / 2) {
+#pragma GCC unroll 4
+		for (size_t at = 0; at < 4 * AES_MAX_KEYLENGTH_U32; at += 64)
+			__builtin_prefetch((const u8 *)KEYS(key) + at);
+#pragma GCC unroll 18
+		for (size_t at = 0; at < CWC_IFMA_SIZE(CWC_IFMA256_LANES) - skip; at += 64)
+			__builtin_prefetch(key->table + skip + at);
+	}
 	if (seal)
 		ctr_vaes_avx2(key, &counter, msg->in, msg->out, msg->len);
 	IFMA256(tag, m, KEYS(key), ROUNDS(key), msg, tag, seal ? msg->out : msg->in);
@@ -147,11 +152,11 @@ static __always_inline int packet_avx512(const struct cwc_key *key, const void *
 	if (msg->len - 1 >= CWC_PACKET_MAX)
 		return -EAGAIN;
 	if (copy && msg->len <= CWC_EXCERPT_MAX) {
-		multipliers = copy->multipliers;
+		multipliers = copy->rows;
 		round_keys = copy->round_keys;
 		rounds = copy->rounds;
 	} else {
-		multipliers = &cwc_ifma_table(key)->multipliers;
+		multipliers = cwc_ifma_table(key, CWC_IFMA_LANES);
 		round_keys = KEYS(key);
 		rounds = ROUNDS(key);
 	}
@@ -186,12 +191,12 @@ const struct cwc_core cwc_cores[] = { PORTABLE_CORE, {
 	.stitched = stitched_vaes_avx2, .stride = NARROW_STRIDE, .lead = NARROW_STRIDE,
 }, {
 	{ "vaes-ifma256", 750, NEEDS_AESNI | NEEDS_VAES | NEEDS_AVX2 | NEEDS_IFMA256 },
-	.table_size = sizeof(struct cwc_ifma_table), .prepare = cwc_ifma256_prepare,
+	.table_size = CWC_IFMA_SIZE(CWC_IFMA256_LANES), .prepare = cwc_ifma256_prepare,
 	.ctr = ctr_vaes_avx2, .hash = hash_ifma256, .tag = tag_avx, .fused = fused_ifma256,
 	.stride = CWC_IFMA256_STRIDE,
 }, {
 	{ "vaes-avx512", 800, NEEDS_AESNI | NEEDS_VAES | NEEDS_AVX512 | NEEDS_IFMA | NEEDS_VBMI },
-	.table_size = sizeof(struct cwc_ifma_table), .prepare = cwc_ifma_prepare,
+	.table_size = CWC_IFMA_SIZE(CWC_IFMA_LANES), .prepare = cwc_ifma_prepare,
 	.ctr = ctr_vaes_avx512, .hash = cwc_ifma_hash, .tag = tag_avx,
 	.stitched = stitched_vaes_avx512, .stride = CWC_IFMA_STRIDE, .lead = 768,
 	.scattered = cwc_ifma_scattered, .packet = packet_avx512,

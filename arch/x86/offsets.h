@@ -44,10 +44,10 @@
 #define TABLE_ROWS		320
 
 /* struct cwc_ifma_multipliers */
-#define IFMA_LANES		0
-#define IFMA_ROWS		192
+#define IFMA_LANES		(-3*VL)
+#define IFMA_ROWS		0
 #define IFMA_ROW_SIZE		32
-#define IFMA_STRIDE_POWER	1184
+#define IFMA_STRIDE_POWER	992
 
 /* struct cwc_ifma_sums */
 #define SUMS_BIT0		0

@@ -31,8 +31,9 @@ static void prepare_edge(const struct cwc_edge *edge)
 	if (core->prepare)
 		core->prepare(&key);
 #ifdef __x86_64__
-	if (edge->flat && core->table_size == sizeof(struct cwc_ifma_table)) {
-		struct cwc_ifma_multipliers *m = &cwc_ifma_table(&key)->multipliers;
+	if (edge->flat && (core->id.needs & (NEEDS_IFMA | NEEDS_IFMA256))) {
+		unsigned int lanes = core->stride / (CWC_IFMA_VECTORS * CWC_PIECE_SIZE);
+		struct cwc_ifma_multipliers *m = cwc_ifma_table(&key, lanes);
 
 		for (size_t i = 0; i < ARRAY_SIZE(m->rows); i++)
 			cwc_ifma_set_row(m->rows[i], edge->key);
