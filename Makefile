@@ -3,13 +3,14 @@
 KDIR ?= /lib/modules/$(shell uname -r)/build
 release = $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' $(KDIR)/include/generated/utsrelease.h)
 OBJDIR = build/modules/$(release)
+GOAL = modules
 moddir = $(DESTDIR)/lib/modules/$(release)/updates/cwc
 
 # Debian's own, which sees the python3-* packages.
 PYTHON := /usr/bin/python3
 pytest = $(PYTHON) -m pytest selftests --numprocesses=2 --dist=loadgroup $(KERNEL:%=--kernel=%)
 
-sources = $(wildcard Kbuild arch compat crypto include ipsec lib selftests tools)
+sources = $(wildcard Kbuild arch compat crypto dkms.conf include ipsec lib selftests tools)
 
 .PHONY: modules install uninstall headers clean test soak lint demo bench deb kernel-patch strongswan
 
@@ -18,7 +19,7 @@ modules: headers
 	@mkdir -p $(OBJDIR)
 	@find $(OBJDIR) -xtype l -delete
 	@cp -rsf $(abspath $(sources)) $(OBJDIR)
-	$(MAKE) -C $(KDIR) M=$(abspath $(OBJDIR)) modules
+	$(MAKE) -C $(KDIR) M=$(abspath $(OBJDIR)) $(GOAL)
 
 install: headers
 	@test -e $(OBJDIR)/modules.order || { echo "Run 'make modules' first." >&2; exit 1; }

@@ -6,4 +6,9 @@
 #include <linux/linkage.h>
 #include <linux/version.h>
 
+/* It came in 5.17, and to the stable kernels with the mitigations for Retbleed. */
+#ifndef RET
+#define RET ret
+#endif
+
 #endif /* _CWC_COMPAT_ASM_H */

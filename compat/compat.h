@@ -3,15 +3,15 @@
  * The sources are written for the newest supported kernel.  This header, which
  * Kbuild includes before every C file, makes the older ones look like it.
  * Differences in one subsystem are in compat/include/compat/, for the sources
- * that use that subsystem to include.
+ * that use that subsystem to include.  Each HAS_* is from compat/probe.
  */
 #ifndef _CWC_COMPAT_H
 #define _CWC_COMPAT_H
 
 #include <linux/version.h>
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
-#error "linux-cwc needs Linux 6.1 or later"
+#if LINUX_VERSION_CODE < KERNEL_VERSION(5, 10, 0)
+#error "linux-cwc needs Linux 5.10 or later"
 #endif
 
 /* It spares a variable CONFIG_INIT_STACK_ALL_ZERO, and came in 6.10. */
@@ -19,8 +19,7 @@
 #define __uninitialized
 #endif
 
-/* Namespaces are quoted from 6.13 on. */
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
+#if !HAS_QUOTED_NAMESPACES
 #define MODULE_IMPORT_CRYPTO_INTERNAL() MODULE_IMPORT_NS(CRYPTO_INTERNAL)
 #else
 #define MODULE_IMPORT_CRYPTO_INTERNAL() MODULE_IMPORT_NS("CRYPTO_INTERNAL")

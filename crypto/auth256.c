@@ -81,6 +81,7 @@ module_driver(auth256_algorithm, add_drivers, remove_drivers);
 
 MODULE_DESCRIPTION("Hash256 universal hash and Auth256 message authentication codes");
 MODULE_LICENSE("GPL");
+MODULE_VERSION(CWC_VERSION);
 MODULE_ALIAS_CRYPTO("hash256");
 MODULE_ALIAS_CRYPTO("hash256-*");
 MODULE_ALIAS_CRYPTO("auth256");

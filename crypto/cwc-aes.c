@@ -88,7 +88,9 @@ static __always_inline int cwc_aes_crypt(struct crypto_aead *tfm, struct aead_re
 	if (!msg.in || !msg.out)
 		goto scattered;
 	msg.tag = (seal ? msg.out : (u8 *)msg.in) + msg.len;
-	return cwc_crypt(seal, tfm_core(tfm), ctx->key, tfm_excerpt(ctx), &msg);
+	err = cwc_crypt(seal, tfm_core(tfm), ctx->key, tfm_excerpt(ctx), &msg);
+	cwc_written(req->dst, offset, msg.len + (seal ? msg.tag_len : 0));
+	return err;
 scattered:
 	return cwc_walk(ctx->key, req, offset, &msg, seal, seal ? CWC_SEAL : CWC_OPEN);
 }

@@ -38,6 +38,17 @@ static __always_inline u8 *cursor_map(struct cwc_cursor *c, u32 *len)
 	return kmap_local_page(cursor_page(c)) + offset;
 }
 
+void cwc_flush_pages(struct scatterlist *sg, u32 at, u32 len)
+{
+	struct cwc_cursor c = { sg, at };
+
+	for (u32 n; len; c.at += n, len -= n) {
+		n = min(len, cwc_seek(&c));
+		n = min_t(u32, n, PAGE_SIZE - offset_in_page(c.sg->offset + c.at));
+		flush_dcache_page(cursor_page(&c));
+	}
+}
+
 /* An skb's fragments, its head and ESP's trailer.  Pages that need mapping go one by one. */
 #define MAX_RUNS (PAGES_ARE_FLAT ? 19 : 1)
 
@@ -48,14 +59,12 @@ static __always_inline void walk(struct cwc_stream *stream, enum cwc_pass pass,
 {
 	for (u32 done; len; len -= done) {
 		u32 part = min(len, CWC_PART_SIZE), count = 0;
-		struct cwc_cursor written;
 
 		for (done = 0; done < part && count < MAX_RUNS;) {
 			u32 n = part - done;
 			u8 *in = cursor_map(from, &n), *out = cursor_map(to, &n);
 
 			runs[count++] = (struct cwc_run){ in, out, n };
-			written = *to;
 			from->at += n;
 			to->at += n;
 			done += n;
@@ -64,8 +73,6 @@ static __always_inline void walk(struct cwc_stream *stream, enum cwc_pass pass,
 		if (!PAGES_ARE_FLAT) {
 			kunmap_local(runs->out);
 			kunmap_local(runs->in);
-			if (pass >= CWC_SEAL)
-				flush_dcache_page(cursor_page(&written));
 		}
 	}
 }
@@ -106,5 +113,7 @@ int cwc_walk(const struct cwc_key *key, struct aead_request *req, u32 text_offse
 		memcpy_to_sglist(ciphertext, end, copy, msg->tag_len);
 	if (err && !hash_only)
 		walk_one(&stream, CWC_ERASE, runs, req->dst, text_offset, msg->len);
+	if (seal || !hash_only)
+		cwc_written(req->dst, text_offset, msg->len + (seal ? msg->tag_len : 0));
 	return err;
 }

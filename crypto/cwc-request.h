@@ -62,8 +62,8 @@ static __always_inline int cwc_parse(struct cwc_message *msg, struct aead_reques
 	return 0;
 }
 
-/* Whether a segment can be used at its address, with no page to map or to flush. */
-#define PAGES_ARE_FLAT (!IS_ENABLED(CONFIG_HIGHMEM) && !ARCH_IMPLEMENTS_FLUSH_DCACHE_PAGE)
+/* Whether a segment can be used at its address, with no page to map. */
+#define PAGES_ARE_FLAT (!IS_ENABLED(CONFIG_HIGHMEM))
 
 /* Whether the first @len bytes of a list are at sg_virt(). */
 static inline bool cwc_is_flat(const struct scatterlist *sg, u32 len)
@@ -92,6 +92,15 @@ static __always_inline u8 *cwc_flat(struct cwc_cursor *c, u32 len)
 		return NULL;
 	c->at += len;
 	return sg_virt(c->sg) + (c->at - len);
+}
+
+/* Follows any write to @len bytes of a list, for machines whose caches need that. */
+void cwc_flush_pages(struct scatterlist *sg, u32 at, u32 len);
+
+static inline void cwc_written(struct scatterlist *sg, u32 at, u32 len)
+{
+	if (ARCH_IMPLEMENTS_FLUSH_DCACHE_PAGE)
+		cwc_flush_pages(sg, at, len);
 }
 
 /*

@@ -284,8 +284,12 @@ module_exit(cwc_module_exit);
 
 MODULE_DESCRIPTION("CWC authenticated encryption mode");
 MODULE_LICENSE("GPL");
+MODULE_VERSION(CWC_VERSION);
 MODULE_ALIAS_CRYPTO("cwc");
 MODULE_ALIAS_CRYPTO("cwc_base");
 MODULE_ALIAS_CRYPTO("cwcesp");
 MODULE_ALIAS_CRYPTO("cwciv");
+/* For an initramfs.  With a softdep, modprobe would ignore an "install" line that blocks us. */
+MODULE_INFO(weakdep, "crypto-ctr");
+MODULE_INFO(weakdep, "crypto-aes");
 MODULE_IMPORT_CRYPTO_INTERNAL();

@@ -146,6 +146,7 @@ static void cwciv_put_header(struct aead_request *req, const u8 *iv)
 	if (likely(cwc_is_flat(req->dst, len) && cwc_is_flat(req->src, len) &&
 		   sg_virt(req->dst) == sg_virt(req->src))) {
 		memcpy(sg_virt(req->dst) + req->assoclen, iv, CWC_ESP_IV_SIZE);
+		cwc_written(req->dst, req->assoclen, CWC_ESP_IV_SIZE);
 		return;
 	}
 	memcpy_from_sglist(header, req->src, 0, req->assoclen);

@@ -16,6 +16,7 @@
 #include <crypto/hash.h>
 #include <crypto/skcipher.h>
 #include <linux/device.h>
+#include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>

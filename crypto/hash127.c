@@ -60,5 +60,6 @@ module_driver(hash127_algorithm, add_drivers, remove_drivers);
 
 MODULE_DESCRIPTION("hash127 one-time authenticator");
 MODULE_LICENSE("GPL");
+MODULE_VERSION(CWC_VERSION);
 MODULE_ALIAS_CRYPTO("hash127");
 MODULE_ALIAS_CRYPTO("hash127-*");

@@ -247,6 +247,7 @@ module_driver(panama_algorithm, add_drivers, remove_drivers);
 
 MODULE_DESCRIPTION("PANAMA stream cipher and hash");
 MODULE_LICENSE("GPL");
+MODULE_VERSION(CWC_VERSION);
 MODULE_ALIAS_CRYPTO("panama");
 MODULE_ALIAS_CRYPTO("panama-*");
 MODULE_ALIAS_CRYPTO("panamahash");

@@ -192,5 +192,6 @@ module_init(xfrm_cwc_init);
 
 MODULE_DESCRIPTION("CWC and Auth256 for a stock kernel's xfrm");
 MODULE_LICENSE("GPL");
+MODULE_VERSION(CWC_VERSION);
 /* xfrm requests no module for a name that it does not know, so come along with xfrm_user. */
 MODULE_ALIAS_NET_PF_PROTO(PF_NETLINK, NETLINK_XFRM);

@@ -21,6 +21,9 @@ struct core {
 
 #ifdef CONFIG_X86_64
 #include "../arch/x86/cpu.h"
+#elif defined(CONFIG_ARM64) && !defined(CONFIG_CPU_BIG_ENDIAN)
+#define CORES_ARM64
+#include "../arch/arm64/cpu.h"
 #else
 #define core_cpu_features()	0
 #define core_slow_features()	0

@@ -77,6 +77,8 @@ static inline void portable_hash(const struct cwc_key *key, const u8 *data, size
 
 #ifdef CONFIG_X86_64
 #include "../arch/x86/cwc.h"
+#elif defined(CORES_ARM64)
+#include "../arch/arm64/cwc.h"
 #else
 const struct cwc_core cwc_cores[] = { PORTABLE_CORE, {} };
 #endif

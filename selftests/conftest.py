@@ -12,11 +12,11 @@ import pytest
 from selftests import cpus
 from selftests.executed import Ledger
 from selftests.faults import leaks
-from tools.guest import KERNELS, Guest
+from selftests.groups import DAILY, EVERY, USUAL
+from tools.guest import Guest
 from tools.guest.kernels import IN_BOCHS
 
 NATIVE = "uml"
-USUAL = [name for name in KERNELS if name not in IN_BOCHS]
 NEEDS_BOCHS = cpus.needs_bochs(cpus.host_flags())
 
 
@@ -24,7 +24,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--kernel",
         action="append",
-        choices=[*KERNELS, "all"],
+        choices=[*EVERY, "all"],
         help="run this kernel's whole suite; default: uml's, and a short pass on the others",
     )
 
@@ -63,7 +63,7 @@ def by_default(test):
     else:
         names = {NATIVE if NATIVE in suited(test) else suited(test)[0]}
     if short:
-        names |= set(short.args or suited(test))
+        names |= set(short.args) or set(suited(test)) & set(DAILY)
     return names if NEEDS_BOCHS else names - set(IN_BOCHS)
 
 
@@ -73,7 +73,7 @@ def pytest_generate_tests(metafunc):
         module = metafunc.definition.path.stem
         kernels = [
             pytest.param(k, marks=pytest.mark.xdist_group(module if k == NATIVE else k))
-            for k in KERNELS
+            for k in EVERY
             if k in suited(metafunc.definition)
         ]
         metafunc.parametrize("kernel", kernels, indirect=True, scope="session")
@@ -101,7 +101,7 @@ def pytest_collection_modifyitems(config, items):
     # By id, because xdist renames the items, and that changes their hashes.
     position = {id(item): number for number, item in enumerate(items)}
     yield
-    order = [*KERNELS, None]
+    order = [*EVERY, None]
     items.sort(key=lambda item: (order.index(kernel_of(item)), position[id(item)]))
 
 

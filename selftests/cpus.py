@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from selftests import gfni
-from selftests.ipsec.drivers import X86_DRIVERS
+from selftests.ipsec.drivers import ARM64_DRIVERS, X86_DRIVERS, flags
 from tools.guest import Guest
 from tools.guest.kernels import IN_BOCHS
 
@@ -26,12 +26,13 @@ class Core:
 
 def family(module: str, prefixes: str, needs: dict[str, set[str]]) -> list[Core]:
     return [
-        Core(module, name, tuple(f"{each}-{name}" for each in prefixes.split()), frozenset(flags))
-        for name, flags in needs.items()
+        Core(module, name, tuple(f"{each}-{name}" for each in prefixes.split()), frozenset(needed))
+        for name, needed in needs.items()
     ]
 
 
 _CWC = zip(X86_DRIVERS, accumulate(X86_DRIVERS.values(), lambda a, b: a | b), strict=True)
+_ARM64 = ARM64_DRIVERS.items()
 _PCLMUL = {"avx2", "pclmulqdq", "aes"}
 _VPCLMUL = _PCLMUL | {"vpclmulqdq", "vaes"}
 _AVX512 = {"avx512bw", "avx512vl"}
@@ -42,7 +43,7 @@ CORES = [
     *family(
         "cwc",
         "cwc-aes cwcesp-cwc-aes",
-        {name.removeprefix("cwcesp-cwc-aes-"): flags for name, flags in _CWC},
+        {name.removeprefix("cwcesp-cwc-aes-"): needs for name, needs in (*_CWC, *_ARM64)},
     ),
     *family(
         "hash127",
@@ -67,6 +68,7 @@ MODULES = tuple(dict.fromkeys(core.module for core in CORES))
 
 #: The flags, of those above, that QEMU emulates on any host.
 QEMU_FLAGS = frozenset("aes avx avx2 bmi2 pclmulqdq sse4_1 ssse3 vaes".split())
+QEMU_ARM64_FLAGS = frozenset(["aes", "asimd"])
 
 
 def cores(module: str) -> dict[str, Core]:
@@ -83,18 +85,14 @@ def host_flags() -> frozenset[str]:
     return frozenset(Path("/proc/cpuinfo").read_text().split())
 
 
-@functools.cache
-def flags(guest: Guest) -> frozenset[str]:
-    return frozenset(guest.sh("grep -m1 ^flags /proc/cpuinfo").split())
-
-
 def usable(guest: Guest, module: str) -> list[Core]:
     return [core for core in cores(module).values() if core.needs <= flags(guest)]
 
 
 def needs_bochs(host: frozenset[str]) -> bool:
     """Whether some core can run neither in QEMU nor, under UML, on a host with these flags."""
-    return not all(core.needs <= host or core.needs <= QEMU_FLAGS for core in CORES)
+    offers = host, QEMU_FLAGS, QEMU_ARM64_FLAGS
+    return not all(any(core.needs <= offer for offer in offers) for core in CORES)
 
 
 def why_not(guest: Guest, core: Core) -> str | None:

@@ -13,7 +13,7 @@ import pytest
 
 from selftests import kernel_api
 from selftests.cpus import CORES, listed_name
-from tools.guest import KERNELS
+from selftests.groups import EVERY
 
 
 class Ledger:
@@ -41,12 +41,12 @@ class Ledger:
         return [driver for core in CORES for driver in core.drivers if driver not in seen]
 
     def table(self) -> list[str]:
-        kernels = [name for name in KERNELS if any(name == key[0] for key in self.requests)]
+        kernels = [name for name in EVERY if any(name == key[0] for key in self.requests)]
         rows = [["", *kernels]]
         for core in CORES:
             counts = (sum(self.requests[k, driver] for driver in core.drivers) for k in kernels)
             rows.append([f"{core.module} {core.name}", *(str(count or "-") for count in counts)])
-        return [f"{row[0]:22}" + "".join(f"{cell:>10}" for cell in row[1:]) for row in rows]
+        return [f"{row[0]:22}" + "".join(f"{cell:>11}" for cell in row[1:]) for row in rows]
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if self.strict and self.missing() and session.exitstatus == pytest.ExitCode.OK:

@@ -8,9 +8,9 @@ import random
 import pytest
 
 from selftests import cpus
+from selftests.groups import NOT_NESTED
 from selftests.kernel_api import CONTEXTS, Hash, Layout, drivers, run
 from selftests.reference.auth256 import NONCE_SIZE, SHASHES
-from tools.guest import KERNELS
 
 CACHE_SIZE = 15 * 1024
 SPAN_SIZE = 16 * 1024
@@ -18,7 +18,7 @@ KEY, OTHER_KEY = bytes(range(32)), bytes(range(100, 132))
 POOL = random.Random(1).randbytes(3 * SPAN_SIZE + 1024)
 CORES = cpus.cores("auth256")
 
-every_kernel = pytest.mark.kernels(*(kernel for kernel in KERNELS if kernel != "uml-bochs"))
+every_kernel = pytest.mark.kernels(*NOT_NESTED)
 
 
 @functools.cache

@@ -8,11 +8,12 @@ import re
 
 import pytest
 
+from selftests.groups import STOCK
 from selftests.install.manual import commands
 from tools.cwc_check.modules import OURS
 from tools.guest.cache import CHECKOUT
 
-pytestmark = pytest.mark.kernels("6.12", "6.1", "7.3")
+pytestmark = pytest.mark.kernels(*STOCK)
 
 README = re.findall(r"^```sh\n(A=.*?)```", (CHECKOUT / "README.md").read_text(), re.M | re.S)[0]
 # What systemd-modules-load does.

@@ -23,6 +23,7 @@ BUILDS = {
     "native": ("gcc", "", []),
     "sanitized": ("gcc", "-O1 -fsanitize=address,undefined -fno-sanitize-recover=all", []),
     "i386": ("i686-linux-gnu-gcc", "-static", ["qemu-i386"]),
+    "arm64": ("aarch64-linux-gnu-gcc", "-static", ["qemu-aarch64"]),
     "s390x": ("s390x-linux-gnu-gcc", "-static", ["qemu-s390x"]),
 }
 VALGRIND = ["valgrind", "--quiet", "--error-exitcode=99"]
@@ -53,9 +54,10 @@ def test_generated_vectors_are_current(header):
 
 @pytest.mark.parametrize("program", PROGRAMS)
 @pytest.mark.parametrize("check", ["vectors", "properties"])
-@pytest.mark.parametrize("build", ["sanitized", "i386", "s390x"])
+@pytest.mark.parametrize("build", ["sanitized", "i386", "arm64", "s390x"])
 def test_cores(build, check, program):
-    cores_run(*command(build, program), check)
+    skipped = cores_run(*command(build, program), check)
+    assert build == "sanitized" or not skipped
 
 
 @pytest.mark.parametrize("program", PROGRAMS)

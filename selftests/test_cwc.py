@@ -11,10 +11,10 @@ from fractions import Fraction
 import pytest
 
 from selftests import cpus
+from selftests.groups import NOT_NESTED
 from selftests.kernel_api import CONTEXTS, FILL, Aead, Layout, drivers, run
 from selftests.outside import outside_vectors
 from selftests.reference.cwc import Cwc, CwcEsp, P, cwc_hash, xor
-from tools.guest import KERNELS
 
 POOL = random.Random(1).randbytes(2**20 + 2048)
 KEY_SIZES = (16, 24, 32)
@@ -27,7 +27,7 @@ TEMPLATES = {
 }
 CORES = {core.drivers[0]: core for core in ACCELERATED} | dict.fromkeys(TEMPLATES, GENERIC)
 
-pytestmark = pytest.mark.kernels(*(set(KERNELS) - {"uml-bochs"}))
+pytestmark = pytest.mark.kernels(*NOT_NESTED)
 # What is quick even in Bochs, and which on some hosts the AVX-512 driver would otherwise miss.
 in_bochs = pytest.mark.short("bochs")
 

@@ -5,6 +5,8 @@ import errno
 
 import pytest
 
+from selftests import cpus
+from selftests.groups import STOCK
 from selftests.ipsec.drivers import best_driver, supported_drivers
 from selftests.kernel_api import Aead, drivers, run
 
@@ -18,7 +20,7 @@ def driver_for(guest, name):
     return result.driver
 
 
-@pytest.mark.kernels("uml", "6.1", "6.12", "7.3", "bochs")
+@pytest.mark.kernels("uml", *set(STOCK) - {"i386"}, "bochs")
 @pytest.mark.parametrize("first", ["true", "modprobe cwc"])
 def test_name_finds_the_best_driver(guest, first):
     best = best_driver(guest)
@@ -30,8 +32,12 @@ def test_name_finds_the_best_driver(guest, first):
     assert {name for name in registered if "(" not in name} == set(supported_drivers(guest))
 
 
-@pytest.mark.parametrize("name", ["cwc-aes-aesni", "cwcesp-cwc-aes-aesni", "cwcesp(cwc(camellia))"])
+@pytest.mark.parametrize("name", ["cwc-aes-{}", "cwcesp-cwc-aes-{}", "cwcesp(cwc(camellia))"])
 def test_other_names_load_the_module(guest, name):
+    core = cpus.cores("cwc")["ce" if guest.machine == "arm64" else "aesni"]
+    if "{}" in name:
+        cpus.require(guest, core)
+    name = name.format(core.name)
     guest.run(UNLOAD)
     assert driver_for(guest, name).startswith(name[:7])
 

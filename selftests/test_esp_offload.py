@@ -143,7 +143,7 @@ def test_xfrm_interface(net, cipher, version):
 def test_esp_in_udp(net, cipher, version):
     """No GSO.  GRO is for a socket that asks, in kernels after 6.1."""
     eastbound, _ = connect(net, Suite(cipher, version, udp=True))
-    gro = net.guest.kernel != "6.1"
+    gro = net.guest.version >= (6, 7)
     for host in (net.west, net.east):
         host.accept_esp_in_udp(gro)
     got, wire, _ = carry(net, eastbound)

@@ -7,15 +7,17 @@ import subprocess
 import pytest
 
 from selftests import cpus
-from tools.guest import KERNELS, KernelWarning
+from selftests.groups import NOT_NESTED
+from tools.guest import KernelWarning
 
-pytestmark = pytest.mark.kernels(*set(KERNELS) - {"uml-bochs"})
+pytestmark = pytest.mark.kernels(*NOT_NESTED)
 
 
 @pytest.mark.short
 def test_runs_the_kernel_that_it_is_named_for(guest):
-    version = guest.kernel if guest.kernel[0].isdigit() else "6.12"
-    assert guest.sh("uname -r").startswith(f"{version}.")
+    assert guest.sh("uname -r").startswith("{}.{}.".format(*guest.version))
+    marks = {"rt": "PREEMPT_RT", "clang": "clang version", "arm64": "aarch64", "i386": "i686"}
+    assert marks.get(guest.kernel, "x86_64") in guest.sh("uname -a; cat /proc/version")
 
 
 def test_carries_binary_data_and_the_exit_status(guest):
@@ -43,7 +45,7 @@ def test_a_kernel_warning_raises_even_if_the_log_is_then_cleared(guest):
 
 @pytest.mark.kernels("bochs", "uml-bochs")
 def test_bochs_offers_what_every_driver_needs(guest):
-    assert [core for core in cpus.CORES if not core.needs <= cpus.flags(guest)] == []
+    assert [core.name for core in cpus.CORES if not core.needs <= cpus.flags(guest)] == ["ce"]
 
 
 @pytest.mark.short

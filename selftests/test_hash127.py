@@ -8,16 +8,16 @@ import random
 import pytest
 
 from selftests import cpus
+from selftests.groups import NOT_NESTED
 from selftests.kernel_api import CONTEXTS, Hash, Layout, drivers, run
 from selftests.outside import outside_vectors
 from selftests.reference.hash127 import hash127, shash, words
-from tools.guest import KERNELS
 
 POOL = random.Random(1).randbytes(20000)
 CORES = {core.drivers[0]: core for core in cpus.cores("hash127").values()}
 
 expected = functools.cache(shash)
-in_guests = pytest.mark.kernels(*(set(KERNELS) - {"uml-bochs"}))
+in_guests = pytest.mark.kernels(*NOT_NESTED)
 
 
 def test_model_against_published_values():

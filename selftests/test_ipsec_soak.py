@@ -168,6 +168,8 @@ def test_pcrypt(net):
 @pytest.mark.parametrize("transform", ["cwc", "cbc"])
 def test_vector_registers_survive(net, transform):
     """netem's timer makes east decrypt in softirqs that interrupt the sender wherever it is."""
+    if net.guest.machine == "i386":
+        pytest.skip("no core uses vector registers there")
     west, east, count = net.west, net.east, 200
     eastbound, _ = connect(net, Suite(transform))
     install_program(net.guest, "registers")

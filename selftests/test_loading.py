@@ -12,6 +12,7 @@ import pytest
 
 from selftests import cpus
 from selftests.faults import code_range
+from selftests.groups import STOCK
 from selftests.ipsec.network import install_program
 from selftests.kernel_api import Aead, Hash, drivers, run
 from selftests.reference import auth256, cwc
@@ -82,7 +83,7 @@ def last_vector(module):
 
 
 @each_module
-@pytest.mark.kernels("uml", "6.12", "7.3", "6.1")
+@pytest.mark.kernels("uml", *STOCK)
 def test_nobody_binds_while_a_wrong_vector_fails_the_load(guest, module):
     with unloaded(guest, module) as content:
         wrong = [last_vector(module), *[panama_hash(TEXT)] * (module == "panama")]
@@ -95,7 +96,7 @@ def test_nobody_binds_while_a_wrong_vector_fails_the_load(guest, module):
 
 
 @each_module
-@pytest.mark.kernels("6.12", "7.3", "6.1")
+@pytest.mark.kernels(*STOCK)
 def test_a_killed_load_leaves_nothing(guest, module):
     with unloaded(guest, module) as content:
         assert load(guest, module, content, "kill") == (-signal.SIGKILL, False, False)
@@ -171,7 +172,7 @@ def edited(path, old, new):
 
 @pytest.mark.kernels("uml")
 def test_wrong_cores_are_left_out_and_the_others_serve(kernel):
-    edits = edited("arch/x86/cwc-table.c", "shift(x, 32)", "shift(x, 31)")
+    edits = edited("lib/cwc-rows.c", "shift(x, 32)", "shift(x, 31)")
     # Only the loop without VPCLMULQDQ has this line.
     edits |= edited("arch/x86/hash256-x86_64.S", "\tkaratsuba\txmm, 14, 15, 11, 12, stack=1\n", "")
     with Guest(kernel, edits=edits) as guest:

@@ -10,6 +10,7 @@ from itertools import product
 import pytest
 
 from selftests import cpus
+from selftests.groups import NOT_NESTED, WITH_PANAMAHASH
 from selftests.kernel_api import CONTEXTS, FILL, Hash, Layout, Skcipher, drivers, run
 from selftests.outside import outside_vectors
 from selftests.reference.panama import panama_crypt, panama_hash
@@ -17,9 +18,6 @@ from selftests.reference.panama import panama_crypt, panama_hash
 POOL = random.Random(1).randbytes(200_000)
 KEY, IV = POOL[-32:], POOL[-64:-32]
 CORES = cpus.cores("panama")
-#: The others have no room for a hash's state, and 6.1 none for a cipher's.
-HAS_HASH = ("6.12", "uml", "debug", "bochs")
-EVERY_KERNEL = ("6.1", "7.3", *HAS_HASH)
 
 digest = cache(panama_hash)
 
@@ -77,7 +75,7 @@ def test_model_against_outside_vectors():
         assert panama_crypt(*arguments).hex() == vector["ciphertext"]
 
 
-@pytest.mark.kernels(*EVERY_KERNEL)
+@pytest.mark.kernels(*NOT_NESTED)
 def test_cipher_at_every_length(guest, core):
     requests = [
         Skcipher(f"panama-{core}", KEY, POOL[:size], iv=IV, decrypt=size % 3 == 0, dst=dst)
@@ -86,26 +84,26 @@ def test_cipher_at_every_length(guest, core):
     check(guest, requests, encrypted)
 
 
-@pytest.mark.kernels(*HAS_HASH)
+@pytest.mark.kernels(*WITH_PANAMAHASH)
 def test_hash_at_every_length(guest, core):
     check(guest, [Hash(f"panamahash-{core}", data=POOL[:size]) for size in range(301)], digest)
 
 
-@pytest.mark.kernels(*EVERY_KERNEL)
+@pytest.mark.kernels(*NOT_NESTED)
 @pytest.mark.parametrize("context", CONTEXTS)
 def test_cipher_at_random_lengths_and_splits(guest, core, context):
     rng = random.Random(3)
     requests = []
     for size, carry in product(random_sizes(), ("flag", "export")):
         request = Skcipher(f"panama-{core}", KEY, POOL[:size], iv=IV, context=context)
-        if guest.kernel != "6.1":
+        if guest.version >= (6, 8):  # before that, a request has no room for a state
             request = replace(request, splits=random_layout(rng, size).cuts, carry=carry)
         dst = rng.choice((None, random_layout(rng, size)))
         requests += [replace(request, src=random_layout(rng, size), dst=dst)]
     check(guest, requests, encrypted)
 
 
-@pytest.mark.kernels(*HAS_HASH)
+@pytest.mark.kernels(*WITH_PANAMAHASH)
 @pytest.mark.parametrize("context", CONTEXTS)
 def test_hash_at_random_lengths_and_splits(guest, core, context):
     rng = random.Random(4)
@@ -159,7 +157,7 @@ def test_each_tfm_has_its_own_marker(guest):
     assert len({IV, first.iv, other.iv}) == 3
 
 
-@pytest.mark.kernels(*EVERY_KERNEL)
+@pytest.mark.kernels(*NOT_NESTED)
 def test_loads_on_demand(guest):
     guest.sh("! test -d /sys/module/panama || rmmod panama")
     seen = len(guest.log)
@@ -168,12 +166,12 @@ def test_loads_on_demand(guest):
     assert cipher.driver == found[0].driver
     assert (cipher.driver == "panama-generic") == (len(found) == 1)
     assert {entry.driver for entry in found} == {f"panama-{core}" for core in usable_cores(guest)}
-    if guest.kernel in HAS_HASH:
+    if guest.kernel in WITH_PANAMAHASH:
         assert hashed.output == digest(b"")
         assert len(drivers(guest, "panamahash")) == len(found)
     else:
         assert (hashed.stage, hashed.errno) == ("alloc", errno.ENOENT)
-    assert guest.log[seen:].count("no panamahash") == (guest.kernel not in HAS_HASH)
+    assert guest.log[seen:].count("no panamahash") == (guest.kernel not in WITH_PANAMAHASH)
 
 
 @pytest.mark.kernels("uml", "6.12")

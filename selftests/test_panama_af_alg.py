@@ -65,7 +65,7 @@ def test_reads_and_sends(af_alg):
     assert got["one read"] == [STREAM.hex()]
     assert got["send after the end"] == [first, refused, refused]
     assert got["new IV after the end"] == got["new IV midway"] == [first, other]
-    if af_alg.kernel == "6.1":
+    if af_alg.version < (6, 8):
         assert got["many reads"] == got["many sends"] == [STREAM[:1].hex()] + [refused] * 6
     else:
         assert "".join(got["many reads"]) == "".join(got["many sends"]) == STREAM.hex()

@@ -11,13 +11,11 @@ from dataclasses import replace
 
 import pytest
 
-from selftests import cpus, kernel_api
+from selftests import cpus, groups, kernel_api
 from selftests.kernel_api import Aead, run
-from tools.guest import KERNELS
 from tools.guest.cache import CHECKOUT
-from tools.guest.kernels import IN_BOCHS
 
-USUAL = set(KERNELS) - set(IN_BOCHS)
+USUAL = set(groups.USUAL)
 BOCHS = {"bochs"} if cpus.needs_bochs(cpus.host_flags()) else set()
 
 # Marks, the kernels on which the test then runs by default, and all that it suits.
@@ -28,7 +26,7 @@ MARKS = [
     (["kernels('bochs')"], BOCHS, {"bochs"}),
     (["kernels('6.12', soak=True)"], {"6.12"}, USUAL),
     (["kernels('uml', '6.12', soak=True)"], {"uml", "6.12"}, USUAL),
-    (["short"], USUAL, USUAL),
+    (["short"], USUAL & set(groups.DAILY), USUAL),
     (["short('debug')"], {"uml", "debug"}, USUAL),
     (["short", "kernels('6.1', 'bochs')"], {"6.1"} | BOCHS, {"6.1", "bochs"}),
     (["thorough"], set(), USUAL),

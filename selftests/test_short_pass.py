@@ -10,15 +10,15 @@ from itertools import product
 import pytest
 
 from selftests import cpus
+from selftests.groups import EVERY, WITH_PANAMAHASH
 from selftests.ipsec.drivers import best_driver, expect_carriers, generic_driver
 from selftests.ipsec.network import two_hosts
 from selftests.ipsec.peer import Peer, with_bit_flipped
 from selftests.ipsec.xfrm import Suite
 from selftests.kernel_api import CONTEXTS, Aead, Hash, Layout, Skcipher, run
 from selftests.reference import auth256, cwc, hash127, panama
-from tools.guest import KERNELS
 
-pytestmark = [pytest.mark.kernels(*(k for k in KERNELS if k != "uml-bochs")), pytest.mark.short]
+pytestmark = [pytest.mark.kernels(*(k for k in EVERY if k != "uml-bochs")), pytest.mark.short]
 
 POOL = random.Random(1).randbytes(17_000)
 KEY, IV, ASSOC = POOL[-35:], POOL[-67:-35], POOL[-79:-67]
@@ -27,7 +27,6 @@ SIZES = (49, 200, 1420, 4099, len(POOL))
 RAGGED = Layout((1, 11, 13, 45), (4095, 1))
 SUITES = Suite("cwc", 4, "tunnel", 16, 16), Suite("cwc", 6, "transport", 32, 12, esn=True)
 FORGED = object()
-WITHOUT_PANAMAHASH = ("6.1", "7.3")
 
 
 @functools.cache
@@ -68,7 +67,7 @@ def names(guest, core):
     if "cwc_base" in core.drivers:
         generic = generic_driver(guest)
         return [generic.removeprefix("cwcesp(")[:-1], generic]
-    absent = f"panamahash-{core.name}" if guest.kernel in WITHOUT_PANAMAHASH else None
+    absent = None if guest.kernel in WITH_PANAMAHASH else f"panamahash-{core.name}"
     return [driver for driver in core.drivers if driver != absent]
 
 
@@ -95,7 +94,9 @@ def test_agrees_with_the_model(guest, core):
     ]
     results = run(guest, [request for request, _ in batch], pool=POOL)
     for (request, expected), result in zip(batch, results, strict=True):
-        if (guest.kernel, request.context, result.stage) == ("uml", "no-fpu", "unsupported"):
+        # These never refuse the FPU outside a hard interrupt.
+        if guest.kernel in ("uml", "arm64-7.3") and request.context == "no-fpu":
+            assert result.stage == "unsupported"
             continue
         assert result.driver == request.name
         if expected is FORGED:

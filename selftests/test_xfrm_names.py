@@ -80,7 +80,7 @@ def test_life_of_the_redirect(fresh_guest):
     if fresh_guest.run("modinfo xfrm_cwc", check=False).returncode:
         pytest.skip("this kernel has the patch, and no ftrace")
     guest, switch = fresh_guest, "/proc/sys/kernel/ftrace_enabled"
-    if guest.kernel != "7.3":  # which no longer lets anyone turn ftrace off
+    if guest.version < (7, 3):  # which no longer lets anyone turn ftrace off
         guest.run(f"echo 0 >{switch}")
         assert guest.run("modprobe xfrm_cwc", check=False).returncode
         assert "kernel.ftrace_enabled" in guest.log

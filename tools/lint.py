@@ -10,7 +10,8 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tools.guest import SetupError, debian, host, kernels, modules
+from tools.cwc_check.modules import OURS
+from tools.guest import SetupError, custom, debian, host, kernels, modules
 from tools.guest.cache import CHECKOUT, entry, locked, progress, run
 
 # Debian 12 has no ruff, and an old mypy.
@@ -111,8 +112,18 @@ def sparse() -> None:
         modules.make(kernel, CHECKOUT, work / "objects", "modules", "C=2", f"CHECK={checker}")
 
 
+def clang() -> None:
+    """Compiles, with no kernel to link against."""
+    config, toolchain = custom.configuration("common", *kernels.CUSTOM["clang"]), kernels.llvm()
+    directory = custom.prepared("clang-headers", config, toolchain)
+    kernel = kernels.Kernel("clang", "x86", directory, Path(), toolchain)
+    with locked(modules.BUILD / "clang") as work:
+        objects = "GOAL=" + " ".join(f"{name}.o" for name in OURS)
+        modules.make(kernel, CHECKOUT, work / "objects", "modules", objects)
+
+
 LINTERS: dict[str, Callable[[], None]] = {
-    linter.__name__: linter for linter in (spdx, ruff, mypy, shellcheck, checkpatch, sparse)
+    each.__name__: each for each in (spdx, ruff, mypy, shellcheck, checkpatch, sparse, clang)
 }
 
 

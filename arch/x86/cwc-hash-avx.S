@@ -2,15 +2,7 @@
 //
 // CWC-HASH with AVX and with AVX2, alone and stitched with counter mode.
 //
-// The hash is a polynomial in the key Kh modulo 2^127 - 1, whose coefficients
-// are the message's 12-byte pieces.  A piece is three big-endian 32-bit words,
-// so
-//
-//	piece * Kh^i = w0 (2^64 Kh^i) + w1 (2^32 Kh^i) + w2 Kh^i
-//
-// The table has such a multiplier for each word of a stride.  So the message is
-// taken as it lies: nothing has to be gathered into pieces, a piece may
-// straddle two vectors, and one shuffle a vector is enough.
+// lib/cwc-rows.h has the method, which needs only one shuffle a vector.
 //
 // A stride is 16 pieces, or 192 bytes, which is also a whole number of AES
 // blocks and of vectors.  Its 48 words are within the 64 that _dot26 can sum.
@@ -19,13 +11,9 @@
 
 #include "cwc-stitch-asm.S"
 
-// TABLE is a struct cwc_avx_table.  TABLE_POWERS has Kh to Kh^PIECES, reduced.
-// TABLE_ROWS has _dot26's five rows, of STRIDE bytes each.  A word's entry lies
-// as far into a row as the word lies into a stride, so a row begins with
-// 2^64 Kh^16 and ends with Kh.
-//
-// The last row must be followed by 32 readable bytes, whose values do not
-// matter.
+// TABLE is a struct cwc_rows_table.  TABLE_POWERS has Kh to Kh^PIECES, reduced.
+// TABLE_ROWS has _dot26's five rows, of STRIDE bytes each.  The last must be
+// followed by 32 readable bytes, whose values do not matter.
 .set	PIECES,	16
 .set	STRIDE,	12 * PIECES
 
@@ -158,7 +146,7 @@
 	_p127_leave spare=1
 .endm
 
-// struct p127 cwc_hash_avx(const struct cwc_avx_table *table, const u8 *data,
+// struct p127 cwc_hash_avx(const struct cwc_rows_table *table, const u8 *data,
 //			    size_t len, struct p127 h);
 //
 // Continues the loose h over len bytes, as lib/cwc-hash.c does.  With Y1 to Yn
@@ -179,7 +167,7 @@ SYM_FUNC_START(cwc_hash_avx2)
 	_cwc_hash 32
 SYM_FUNC_END(cwc_hash_avx2)
 
-// struct p127 cwc_stitched_*(const struct cwc_avx_table *table, const u8 *data,
+// struct p127 cwc_stitched_*(const struct cwc_rows_table *table, const u8 *data,
 //			      size_t len, struct p127 h,
 //			      struct cwc_ctr_job *job);
 //

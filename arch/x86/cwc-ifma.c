@@ -3,7 +3,7 @@
 #include <linux/string.h>
 
 #include "cwc-ifma.h"
-#include "p127-table.h"
+#include "../../lib/p127-table.h"
 
 /*
  * Borrowing makes k0 negative, k1 - k0 even and k1 above X.  Then each t is a whole

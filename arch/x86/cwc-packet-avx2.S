@@ -320,7 +320,7 @@
 	_p127_leave spare=1
 .endm
 
-// void cwc_packet_*(const struct cwc_avx_table *table, const u32 *round_keys,
+// void cwc_packet_*(const struct cwc_rows_table *table, const u32 *round_keys,
 //		     u32 rounds, const struct cwc_message *msg, u8 tag[16],
 //		     bool seal);
 //

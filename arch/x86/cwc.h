@@ -4,8 +4,14 @@
 #define _X86_CWC_H
 
 #include "../../lib/cwc.h"
+#include "../../lib/cwc-rows.h"
+#include "../../lib/p127-table.h"
 #include "cwc-ifma.h"
-#include "cwc-table.h"
+
+struct cwc_scalar_table {
+	struct p127 powers[P127_POWERS];
+	struct p127 shifted[P127_POWERS];	/* times 2^48 */
+};
 
 struct cwc_ctr_job {
 	struct cwc_counter counter;
@@ -15,6 +21,13 @@ struct cwc_ctr_job {
 	u8 *dst;
 };
 
+ASSERT_OFFSET(p127, lo, WORD_LO);
+ASSERT_OFFSET(p127, hi, WORD_HI);
+ASSERT_OFFSET(cwc_scalar_table, powers, TABLE_POWERS);
+ASSERT_OFFSET(cwc_scalar_table, shifted, TABLE_SHIFTED);
+ASSERT_OFFSET(cwc_rows_table, powers, TABLE_POWERS);
+ASSERT_OFFSET(cwc_rows_table, next_power, TABLE_POWERS + P127_POWERS * sizeof(struct p127));
+ASSERT_OFFSET(cwc_rows_table, rows, TABLE_ROWS);
 ASSERT_OFFSET(cwc_counter, lo, WORD_LO);
 ASSERT_OFFSET(cwc_counter, hi, WORD_HI);
 ASSERT_OFFSET(cwc_ctr_job, counter, JOB_COUNTER);
@@ -106,6 +119,14 @@ DEFINE_STITCHED(avx2, 0)
 DEFINE_STITCHED(vaes_avx2, 0)
 DEFINE_STITCHED(vaes_avx512, CWC_IFMA_OFFSET(CWC_IFMA_LANES))
 
+static void scalar_prepare(struct cwc_key *key)
+{
+	struct cwc_scalar_table *table = (void *)key->table;
+
+	for (int i = 0; i < P127_POWERS; i++)
+		table->shifted[i] = p127_shift(table->powers[i], 48);
+}
+
 /* Up to a seam's length, adding up the lanes would cost more than they save. */
 static inline void hash_ifma256(const struct cwc_key *key, const u8 *data, size_t len,
 				struct p127 *h)
@@ -171,22 +192,22 @@ static __always_inline int packet_avx512(const struct cwc_key *key, const void *
 
 const struct cwc_core cwc_cores[] = { PORTABLE_CORE, {
 	{ "aesni", 400, NEEDS_AESNI },
-	.table_size = sizeof(struct cwc_scalar_table), .prepare = cwc_scalar_prepare,
+	.table_size = sizeof(struct cwc_scalar_table), .prepare = scalar_prepare,
 	.ctr = ctr_sse, .hash = portable_hash, .tag = tag_sse,
 	.stitched = stitched_sse, .stride = NARROW_STRIDE, .lead = NARROW_STRIDE,
 }, {
 	{ "aesni-avx", 500, NEEDS_AESNI | NEEDS_AVX },
-	.table_size = sizeof(struct cwc_avx_table), .prepare = cwc_avx_prepare,
+	.table_size = sizeof(struct cwc_rows_table), .prepare = cwc_rows_prepare,
 	.ctr = ctr_avx, .hash = hash_avx, .tag = tag_avx,
 	.stitched = stitched_avx, .stride = NARROW_STRIDE, .lead = NARROW_STRIDE,
 }, {
 	{ "aesni-avx2", 600, NEEDS_AESNI | NEEDS_AVX2 },
-	.table_size = sizeof(struct cwc_avx_table), .prepare = cwc_avx_prepare,
+	.table_size = sizeof(struct cwc_rows_table), .prepare = cwc_rows_prepare,
 	.ctr = ctr_avx, .hash = hash_avx2, .tag = tag_avx, .fused = fused_avx2,
 	.stitched = stitched_avx2, .stride = NARROW_STRIDE, .lead = NARROW_STRIDE,
 }, {
 	{ "vaes-avx2", 700, NEEDS_AESNI | NEEDS_VAES | NEEDS_AVX2 },
-	.table_size = sizeof(struct cwc_avx_table), .prepare = cwc_avx_prepare,
+	.table_size = sizeof(struct cwc_rows_table), .prepare = cwc_rows_prepare,
 	.ctr = ctr_vaes_avx2, .hash = hash_avx2, .tag = tag_avx, .fused = fused_vaes_avx2,
 	.stitched = stitched_vaes_avx2, .stride = NARROW_STRIDE, .lead = NARROW_STRIDE,
 }, {

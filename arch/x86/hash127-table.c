@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Fills the table of hash127-table.h from the powers. */
 #include "hash127-table.h"
-#include "p127-table.h"
+#include "../../lib/p127-table.h"
 
 /* Writes the entry of the word that is @back words before a stride's last. */
 static __always_inline void put(struct hash127_table *table, unsigned int words, unsigned int back,

@@ -38,7 +38,7 @@
 /* The longest text of cwc-packet-avx2.S, which has a constant for each block. */
 #define AVX2_PACKET_MAX		2112
 
-/* struct cwc_scalar_table and struct cwc_avx_table */
+/* struct cwc_scalar_table and struct cwc_rows_table */
 #define TABLE_POWERS		0
 #define TABLE_SHIFTED		256
 #define TABLE_ROWS		320

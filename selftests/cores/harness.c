@@ -8,6 +8,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include <compat/simd.h>
+
 #include "harness.h"
 
 #ifdef __x86_64__
@@ -27,16 +29,12 @@ static char core_name[64] = "planted-leak";
 
 void sometimes_forbid_simd(void)
 {
-#ifdef __x86_64__
 	simd_forbidden = !random_below(4);
-#endif
 }
 
 void allow_simd(void)
 {
-#ifdef __x86_64__
 	simd_forbidden = false;
-#endif
 }
 
 size_t random_below(size_t bound)

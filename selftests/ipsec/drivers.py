@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Which driver should carry an SA, which one does, and how to make it another."""
 
+import functools
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -21,14 +22,21 @@ X86_DRIVERS = {
     "cwcesp-cwc-aes-vaes-ifma256": {"avx512bw", "avx512vl", "avx512ifma", "bmi2"},
     "cwcesp-cwc-aes-vaes-avx512": {"avx512vbmi"},
 }
+ARM64_DRIVERS = {"cwcesp-cwc-aes-ce": {"aes", "asimd"}}
+
+
+@functools.cache
+def flags(guest: Guest) -> frozenset[str]:
+    """Return the CPU's flags. A 32-bit kernel has no core that could use one."""
+    words = guest.sh("grep -Em1 '^(flags|Features)' /proc/cpuinfo").split()
+    return frozenset(words if guest.machine != "i386" else ())
 
 
 def supported_drivers(guest: Guest) -> list[str]:
     """Return the accelerated drivers that the guest's CPU flags allow, from worst to best."""
-    flags = set(guest.sh("grep -m 1 ^flags /proc/cpuinfo").split())
     supported = []
-    for driver, needed in X86_DRIVERS.items():
-        if not needed <= flags:
+    for driver, needed in (ARM64_DRIVERS if guest.machine == "arm64" else X86_DRIVERS).items():
+        if not needed <= flags(guest):
             break
         supported.append(driver)
     return supported
@@ -36,6 +44,9 @@ def supported_drivers(guest: Guest) -> list[str]:
 
 def best_driver(guest: Guest) -> str:
     supported = supported_drivers(guest)
+    if not supported:
+        guest.run("modprobe cwc")
+        return drivers(guest, "cwcesp(cwc(aes))")[0].driver
     # Bochs plays a Tiger Lake, which slows down for zmm registers, so they are not the default.
     return supported[-2] if guest.kernel == "bochs" else supported[-1]
 

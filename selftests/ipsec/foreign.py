@@ -19,7 +19,7 @@ def build(
     sources are patterns for files of the kernel's tree, which the patch changes. own adds files.
     """
     target = kernels.get(kernel)
-    pristine = debian.kernel_source("6.12" if kernel in kernels.CUSTOM_ARCH else kernel)
+    pristine = debian.kernel_source("{}.{}".format(*kernels.version(kernel)))
 
     def fill(draft: Path) -> None:
         tree = draft / "tree"

@@ -13,18 +13,15 @@ Either both hosts run the kernel's IPsec, or east falls silent and peer.py speak
 sending and receiving raw frames on east's eth0. Nothing leaves the guest.
 """
 
-import functools
 import itertools
 import shlex
-import subprocess
-import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from tools.guest import Guest
+from tools.guest import Guest, images
 
 RECORDINGS = itertools.count()
 
@@ -37,21 +34,11 @@ def wait_until(condition: Callable[[], object], what: str, timeout: float = 120)
         time.sleep(0.05)
 
 
-@functools.cache
-def build_program(name: str) -> bytes:
-    source = Path(__file__).with_name(f"{name}.c")
-    with tempfile.TemporaryDirectory() as folder:
-        program = Path(folder, name)
-        flags = ["-O1", "-Wall", "-Werror", "-static", "-s"]
-        subprocess.run(["cc", *flags, "-o", program, source], check=True)
-        return program.read_bytes()
-
-
 def install_program(guest: Guest, name: str) -> None:
     """Put one of this folder's C programs on the guest's PATH."""
     path = f"/usr/bin/{name}"
     if guest.run(f"test -x {path}", check=False).returncode:
-        guest.put(path, build_program(name))
+        guest.put(path, images.program(Path(__file__).with_name(f"{name}.c"), guest.machine))
 
 
 @contextmanager

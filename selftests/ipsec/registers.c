@@ -5,20 +5,49 @@
  * Send COUNT datagrams to an IPv4 address's discard port, each while every
  * vector and mask register holds random bits, and fail if any bit changes.
  * Under IPsec, ESP runs within the system call, and in the softirqs that
- * interrupt the spin after it.  For x86-64 guests only.
+ * interrupt the spin after it.  For x86-64 and arm64.
  */
 
 #include <arpa/inet.h>
-#include <cpuid.h>
 #include <err.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/syscall.h>
 
+#ifdef __aarch64__
+#define VECTOR_OFFSET 0
+#define NUMBERS "0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,"	\
+		"16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31"
+
+static unsigned char before[512], after[512];
+
+static long write_holding(int fd, const void *data, size_t size, unsigned int state)
+{
+	long result;
+
+	asm volatile(".irp n, " NUMBERS "; ldr q\\n, [%[before], #16 * \\n]; .endr\n"
+		     "mov w0, %w[fd]; mov x1, %[data]; mov x2, %[size]; mov x8, %[write]; svc #0\n"
+		     "mov %[result], x0; mov x0, #0x20000; 1: subs x0, x0, #1; b.ne 1b\n"
+		     ".irp n, " NUMBERS "; str q\\n, [%[after], #16 * \\n]; .endr"
+		     : [result] "=&r" (result)
+		     : [before] "r" (before), [after] "r" (after), [write] "i" (SYS_write),
+		       [fd] "r" (fd), [data] "r" (data), [size] "r" (size)
+		     : "x0", "x1", "x2", "x8", "cc", "memory", "v8", "v9", "v10", "v11", "v12",
+		       "v13", "v14", "v15");
+	return result;
+}
+
+static unsigned int randomize(void)
+{
+	return getrandom(before, sizeof(before), 0);
+}
+#else
+#include <cpuid.h>
+
 /* XSAVE's components: xmm, the rest of ymm, masks, the rest of zmm0-15, and zmm16-31 */
 #define VECTOR_STATE 0xe6
-#define XMM_OFFSET 160
+#define VECTOR_OFFSET 160
 #define XMM_SIZE 256
 #define HEADER_OFFSET 512
 
@@ -50,7 +79,7 @@ static unsigned int randomize(void)
 	state &= VECTOR_STATE;
 	asm volatile("xsave %0" : "+m" (before) : "a" (state), "d" (0));
 	memcpy(&before[HEADER_OFFSET], &state, sizeof(state));
-	getrandom(&before[XMM_OFFSET], XMM_SIZE, 0);
+	getrandom(&before[VECTOR_OFFSET], XMM_SIZE, 0);
 	for (int component = 2; state >> component; component++) {
 		__cpuid_count(0xd, component, size, offset, unused, unused);
 		if (state >> component & 1)
@@ -58,6 +87,7 @@ static unsigned int randomize(void)
 	}
 	return state;
 }
+#endif
 
 int main(int argc, char **argv)
 {
@@ -76,7 +106,8 @@ int main(int argc, char **argv)
 	for (int left = atoi(argv[3]); left;) {
 		/* A write fails when it has the previous one's ICMP error to report. */
 		left -= write_holding(fd, datagram, sizeof(datagram), state) > 0;
-		if (memcmp(&before[XMM_OFFSET], &after[XMM_OFFSET], sizeof(before) - XMM_OFFSET))
+		if (memcmp(&before[VECTOR_OFFSET], &after[VECTOR_OFFSET],
+			   sizeof(before) - VECTOR_OFFSET))
 			errx(1, "a vector register changed");
 	}
 	return 0;

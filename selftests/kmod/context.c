@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Calling a function in process context, in a softirq, or with the FPU taken. */
-#include <compat/x86.h>
 #include <linux/interrupt.h>
 
 #include "cwc_test.h"
+#include "fpu.h"
 
 struct softirq_call {
 	struct tasklet_struct tasklet;
@@ -38,11 +38,9 @@ static int call_without_fpu(int (*fn)(void *arg), void *arg)
 {
 	int ret;
 
-	local_bh_disable();
-	kernel_fpu_begin();
+	take_fpu_away();
 	ret = fn(arg);
-	kernel_fpu_end();
-	local_bh_enable();
+	give_fpu_back();
 	return ret;
 }
 

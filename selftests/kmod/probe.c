@@ -4,7 +4,6 @@
  * others run, and how much context it needs.  Write "QUESTION TYPE NAME KEYLEN LEN CUT FPU" to
  * the parameter "ask", and read the parameter "answer".
  */
-#include <compat/x86.h>
 #include <crypto/aead.h>
 #include <crypto/hash.h>
 #include <crypto/skcipher.h>
@@ -13,6 +12,8 @@
 #include <linux/scatterlist.h>
 #include <linux/slab.h>
 #include <linux/unaligned.h>
+
+#include "fpu.h"
 
 #define AD_LEN		16
 #define MAX_LEN		40000
@@ -96,20 +97,18 @@ static noinline int run_steps(struct probe *p, unsigned long stacks[STEPS][STACK
 	for (enum step step = SETKEY; !err && step < (p->aead ? STEPS : BACKWARD); step++) {
 		bool hold_fpu = !p->fpu && step != SETKEY;
 
-		if (hold_fpu) {
-			local_bh_disable();
-			kernel_fpu_begin();
-		}
-		/* An interrupt would save the registers there. */
-		local_irq_disable();
+		if (hold_fpu)
+			take_fpu_away();
+		/* An interrupt would save the registers there.  arm64 may need them on, for NEON. */
+		if (!IS_ENABLED(CONFIG_ARM64))
+			local_irq_disable();
 		take_stack(stacks[step]);
 		err = step == SETKEY ? set_key(p) : run_request(p, step);
 		take_stack(stacks[step]);
-		local_irq_enable();
-		if (hold_fpu) {
-			kernel_fpu_end();
-			local_bh_enable();
-		}
+		if (!IS_ENABLED(CONFIG_ARM64))
+			local_irq_enable();
+		if (hold_fpu)
+			give_fpu_back();
 		blank_public(p, stacks[step]);
 	}
 	return err;

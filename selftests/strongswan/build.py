@@ -7,28 +7,9 @@ import tempfile
 from pathlib import Path
 
 from tools.guest import debian, host
-from tools.guest.cache import CACHE, CHECKOUT, entry, locked, progress, run
+from tools.guest.cache import CACHE, CHECKOUT, locked, run
 
 PLUGIN = CHECKOUT / "ipsec/strongswan"
-
-
-def apt_config(suite: str) -> Path:
-    """Return an APT_CONFIG under which apt acts as on a machine with this release."""
-
-    def configure(folder: Path) -> Path:
-        (folder / "apt.conf").write_text(
-            f"""Dir::Etc::SourceList "{folder}/sources.list"; Dir::Etc::SourceParts "/dev/null";
-            Dir::State "{folder}"; Dir::State::status "/dev/null"; Dir::Cache "{folder}";\n"""
-        )
-        return folder / "apt.conf"
-
-    def fill(draft: Path) -> None:
-        progress(f"Fetching strongSwan's source from Debian {suite}")
-        (draft / "lists/partial").mkdir(parents=True)
-        (draft / "sources.list").write_text(debian.sources(suite))
-        run("env", f"APT_CONFIG={configure(draft)}", "apt-get", "update", "--error-on=any")
-
-    return configure(entry(f"strongswan-apt-{suite}", (), fill))
 
 
 @functools.cache
@@ -36,7 +17,7 @@ def source(suite: str) -> Path:
     """Return the source tree that fetch-source picks on a machine with this release."""
     host.install("strongswan")
     with locked(CACHE / "strongswan"):
-        environment = f"APT_CONFIG={apt_config(suite)}", f"CWC_CACHE={CACHE}"
+        environment = f"APT_CONFIG={debian.apt_config(suite)}", f"CWC_CACHE={CACHE}"
         return Path(run("env", *environment, PLUGIN / "fetch-source").splitlines()[-1])
 
 

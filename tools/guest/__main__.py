@@ -6,11 +6,12 @@ import sys
 from pathlib import Path
 
 from tools.guest import KERNELS, Guest, GuestError, SetupError
+from tools.guest.kernels import BRIEF
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python3 -m tools.guest", description=__doc__)
-    parser.add_argument("kernel", choices=KERNELS)
+    parser.add_argument("kernel", choices=KERNELS + BRIEF)
     parser.add_argument("command")
     parser.add_argument(
         "--put", metavar="FILE", type=Path, action="append", default=[], help="copy FILE to /tmp"

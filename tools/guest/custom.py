@@ -15,9 +15,10 @@ CONFIG = Path(__file__).with_name("config")
 
 
 def configuration(*names: str) -> list[str]:
-    """The settings in some of the files of config/."""
-    files = (CONFIG / f"{name}.config" for name in names)
-    return [line for file in files for line in re.findall(r"^CONFIG_.*", file.read_text(), re.M)]
+    """The settings in some of the files of config/.  A later file overrides an earlier one."""
+    text = "".join((CONFIG / f"{name}.config").read_text() for name in names)
+    settings = dict(re.findall(r"^(CONFIG_\w+)=(.*)", text, re.M))
+    return [f"{name}={value}" for name, value in settings.items() if value != "n"]
 
 
 def apply_patches(pristine: Path, tree: Path, patches: Sequence[str]) -> None:
@@ -48,7 +49,12 @@ def apply_patches(pristine: Path, tree: Path, patches: Sequence[str]) -> None:
 
 @contextmanager
 def workshop(
-    name: str, pristine: Path, arch: str, config: Sequence[str], patches: Sequence[str]
+    name: str,
+    pristine: Path,
+    arch: str,
+    config: Sequence[str],
+    patches: Sequence[str],
+    toolchain: Sequence[str | Path] = (),
 ) -> Iterator[tuple[list[str | Path], Path]]:
     """Yields the make command for a patched, configured tree, and its directory of objects.
 
@@ -56,7 +62,7 @@ def workshop(
     """
     with locked(CACHE / name / f"work-{pristine.parent.name}") as work:
         source, objects = work / "source", work / "objects"
-        make: list[str | Path] = ["make", "-sC", source, f"O={objects}", f"ARCH={arch}", JOBS]
+        make = [*toolchain, "make", "-sC", source, f"O={objects}", f"ARCH={arch}", JOBS]
         apply_patches(pristine, source, patches)
         (work / "wanted.config").write_text("\n".join(config) + "\n")
         run(*make, "allnoconfig", f"KCONFIG_ALLCONFIG={work / 'wanted.config'}")
@@ -66,21 +72,42 @@ def workshop(
 
 
 def build(
-    name: str, arch: str, config: Sequence[str], patches: Sequence[str], version: str = "6.12"
+    name: str,
+    arch: str,
+    config: Sequence[str],
+    patches: Sequence[str],
+    version: str = "6.12",
+    toolchain: Sequence[str | Path] = (),
 ) -> Path:
     """Returns a directory of vmlinux, lib/modules and headers/, for building modules against."""
     pristine = kernel_source(version)
 
     def fill(draft: Path) -> None:
         progress(f"Building the {name} kernel (some minutes, the first time)")
-        with workshop(name, pristine, arch, config, patches) as (make, objects):
+        with workshop(name, pristine, arch, config, patches, toolchain) as (make, objects):
             run(*make, "vmlinux", "modules")
             run(*make, "modules_install", f"INSTALL_MOD_PATH={draft}", "INSTALL_MOD_STRIP=1")
             run("strip", "--strip-debug", "-o", draft / "vmlinux", objects / "vmlinux")
-            junk = shutil.ignore_patterns("*.o", "*.a", "*.ko", ".*.cmd", ".tmp*", "vmlinux")
-            shutil.copytree(objects, draft / "headers", symlinks=True, ignore=junk)
-        # The patched tree changes with the next build.
-        makefile = f"export KBUILD_OUTPUT := $(CURDIR)\ninclude {pristine}/Makefile\n"
-        (draft / "headers/Makefile").write_text(makefile)
+            keep_headers(pristine, objects, draft)
 
     return entry(name, (pristine, config, patches), fill)
+
+
+def prepared(name: str, config: Sequence[str], toolchain: Sequence[str | Path]) -> Path:
+    """The same with only headers/, which takes seconds.  It has no symbols to link against."""
+    pristine = kernel_source("6.12")
+
+    def fill(draft: Path) -> None:
+        with workshop(name, pristine, "x86", config, [], toolchain) as (make, objects):
+            run(*make, "modules_prepare")
+            keep_headers(pristine, objects, draft)
+
+    return entry(name, (pristine, config, toolchain), fill)
+
+
+def keep_headers(pristine: Path, objects: Path, draft: Path) -> None:
+    junk = shutil.ignore_patterns("*.o", "*.a", "*.ko", ".*.cmd", ".tmp*", "vmlinux")
+    shutil.copytree(objects, draft / "headers", symlinks=True, ignore=junk)
+    # The patched tree changes with the next build.
+    makefile = f"export KBUILD_OUTPUT := $(CURDIR)\ninclude {pristine}/Makefile\n"
+    (draft / "headers/Makefile").write_text(makefile)

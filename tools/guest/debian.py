@@ -9,6 +9,8 @@ from pathlib import Path
 from tools.guest import host
 from tools.guest.cache import SetupError, entry, progress, run
 
+# Debian's architectures, and what goes before "gcc" to compile for them.
+CROSS_COMPILE = {"amd64": "", "i386": "i686-linux-gnu-", "arm64": "aarch64-linux-gnu-"}
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 
 # The documentation, what mmdebstrap copies from this machine, and its empty package database.
@@ -26,16 +28,43 @@ def mirror(label: str) -> str:
     return found[0]
 
 
-def sources(suite: str) -> str:
+def sources(suite: str, arch: str = "amd64") -> str:
     release = suite.removesuffix("-backports")
     archives = [(mirror("Debian"), name) for name in sorted({release, suite})]
-    if release != "sid":
+    # Debian 11's updates are no longer there for arm64.
+    if release != "sid" and not (release == "bullseye" and "arm64" in arch):
         archives.append((mirror("Debian-Security"), f"{release}-security"))
     return "".join(f"deb [signed-by={KEYRING}] {uri} {name} main\n" for uri, name in archives)
 
 
+def apt_config(suite: str) -> Path:
+    """An APT_CONFIG under which apt acts as on a machine with this release."""
+
+    def configure(folder: Path) -> Path:
+        (folder / "apt.conf").write_text(
+            f"""Dir::Etc::SourceList "{folder}/sources.list"; Dir::Etc::SourceParts "/dev/null";
+            Dir::State "{folder}"; Dir::State::status "/dev/null"; Dir::Cache "{folder}";\n"""
+        )
+        return folder / "apt.conf"
+
+    def fill(draft: Path) -> None:
+        progress(f"Fetching the index of Debian {suite}")
+        (draft / "lists/partial").mkdir(parents=True)
+        (draft / "sources.list").write_text(sources(suite))
+        run("env", f"APT_CONFIG={configure(draft)}", "apt-get", "update", "--error-on=any")
+
+    return configure(entry(f"apt-{suite}", (), fill))
+
+
+def package_names(suite: str, prefix: str) -> list[str]:
+    return run("env", f"APT_CONFIG={apt_config(suite)}", "apt-cache", "pkgnames", prefix).split()
+
+
 def unpack(root: Path, suite: str, packages: Sequence[str], arch: str = "amd64") -> None:
-    """Unpacks packages and all that they depend on.  No maintainer script runs."""
+    """Unpacks packages and all that they depend on.  No maintainer script runs.
+
+    arch is a list with commas.  A package is for its first, unless the name says otherwise.
+    """
     host.install("guests")
     progress(f"Fetching from Debian {suite}, into {root.parent}: {' '.join(packages)}")
     # This machine's own settings, such as a proxy, which mmdebstrap would ignore.
@@ -47,12 +76,12 @@ def unpack(root: Path, suite: str, packages: Sequence[str], arch: str = "amd64")
     merge_usr = 'cd "$1"; for d in bin sbin lib lib64; do mkdir -p usr/$d; ln -s usr/$d .; done'
     run(
         *("mmdebstrap", "--variant=extract", "--mode=chrootless", "--format=directory"),
-        f"--architectures={','.join(dict.fromkeys(['amd64', arch]))}",
+        f"--architectures={arch}",
         f"--include={','.join(packages)}",
         f"--setup-hook={merge_usr}",
         *(f"--aptopt={line}" for line in settings),
         *(suite, root, "-"),
-        stdin=sources(suite).encode(),
+        stdin=sources(suite, arch).encode(),
     )
     run("rm", "-rf", *UNWANTED, cwd=root)
 
@@ -69,14 +98,18 @@ def kernel_source(version: str) -> Path:
     return entry(package, (), fill) / package
 
 
+def choose_alternatives(root: Path) -> None:
+    for name, choice in {"awk": "mawk", "cc": "gcc", "yacc": "bison"}.items():
+        if (root / "usr/bin" / choice).exists():
+            (root / "usr/bin" / name).symlink_to(choice)
+
+
 def sysroot(suite: str, packages: Sequence[str], arch: str = "amd64") -> Path:
     """A directory with these packages unpacked in it."""
 
     def fill(root: Path) -> None:
         unpack(root, suite, packages, arch)
-        for name, choice in {"awk": "mawk", "cc": "gcc"}.items():
-            if (root / "usr/bin" / choice).exists():
-                (root / "usr/bin" / name).symlink_to(choice)
+        choose_alternatives(root)
 
     return entry(f"sysroot-{suite}", (sorted(packages), arch), fill)
 

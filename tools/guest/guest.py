@@ -59,7 +59,7 @@ class Guest:
 
     It has no network, and nothing that it writes outlasts it.  Use it in a `with` statement.
 
-    kernel: one of kernels.KERNELS, or "arrow-lake" or "uml-7.3", which have one use each.
+    kernel: one of kernels.KERNELS or kernels.BRIEF; or "arrow-lake" or "uml-7.3", for one use each.
     build: a variant of that kernel to boot instead, from kernels.patched().
     edits: paths in the checkout, and the content that they have in this guest's build.
     arguments: more words for the kernel's command line.
@@ -81,7 +81,7 @@ class Guest:
         self._kernel = build or kernels.get(kernel)
         self._machine = MACHINES.get(kernel, machines.qemu)
         self._arguments = [*ARGUMENTS, *arguments]
-        self._root = images.root(suite, packages)
+        self._root = images.root(suite, packages, self.machine)
         self._modules = images.module_disk(self._kernel, tuple((edits or {}).items()))
         self._resources = ExitStack()
         self.boot()
@@ -94,6 +94,14 @@ class Guest:
 
     def close(self) -> None:
         self._resources.close()
+
+    @property
+    def machine(self) -> str:
+        return self._kernel.machine
+
+    @property
+    def version(self) -> tuple[int, ...]:
+        return kernels.version(self.kernel)
 
     @property
     def alive(self) -> bool:

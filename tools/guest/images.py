@@ -27,26 +27,28 @@ def squash(directory: Path, image: Path) -> None:
     run("mksquashfs", directory, image, *options.split())
 
 
-def root(suite: str, extra: Sequence[str]) -> Path:
+def root(suite: str, extra: Sequence[str], machine: str) -> Path:
     """A root file system with the packages of tools/packages/guest-*.txt, and more."""
     packages = sorted({*host.package_list("guest-*"), *extra})
 
     def fill(draft: Path) -> None:
         tree = draft / "tree"
-        debian.unpack(tree, suite, packages)
+        debian.unpack(tree, suite, packages, machine)
         for directory in "dev", "proc", "sys", "run", "tmp", "root", "mnt", "var/log":
             (tree / directory).mkdir(parents=True, exist_ok=True)
         (tree / "var/run").symlink_to("/run")
         for name, content in ETC.items():
             (tree / "etc" / name).write_text(content)
         programs = {file.name for file in tree.glob("usr/*bin/*")}
-        for applet in set(run(tree / "bin/busybox", "--list").split()) - programs:
+        for applet in set(run("/bin/busybox", "--list").split()) - programs:
             (tree / "bin" / applet).symlink_to("busybox")
-        run(*debian.inside(tree), "python3", "-mcompileall", "-qj0", *tree.glob("lib/python3.*"))
+        # Another machine's root is of the host's release, so the host's Python can serve.
+        python = [*debian.inside(tree)] * (machine == "amd64") + ["python3"]
+        run(*python, "-mcompileall", "-qj0", *tree.glob("lib/python3.*"))
         squash(tree, draft / "root.img")
         shutil.rmtree(tree)
 
-    return entry(f"root-{suite}", (packages, ETC), fill) / "root.img"
+    return entry(f"root-{suite}", (packages, ETC, machine), fill) / "root.img"
 
 
 @functools.cache
@@ -63,14 +65,21 @@ def module_disk(kernel: Kernel, edits: tuple[tuple[str, bytes], ...]) -> Path:
     return image
 
 
-def agent() -> dict[str, bytes]:
-    """The usual payload of an initramfs."""
-    source = HERE / "agent.c"
+def program(source: Path, machine: str) -> bytes:
+    """A C file, as a static program for a guest."""
 
     def fill(draft: Path) -> None:
-        run("gcc", "-O2", "-Wall", "-Werror", "-static", "-s", "-o", draft / "agent", source)
+        if machine != "amd64":
+            host.install("cores")
+        options = "-O2 -Wall -Werror -static -s -D_FILE_OFFSET_BITS=64".split()
+        run(f"{debian.CROSS_COMPILE[machine]}gcc", *options, "-o", draft / "program", source)
 
-    return {"agent": (entry("agent", source.read_text(), fill) / "agent").read_bytes()}
+    return (entry("program", (source.read_text(), machine), fill) / "program").read_bytes()
+
+
+def agent(machine: str = "amd64") -> dict[str, bytes]:
+    """The usual payload of an initramfs."""
+    return {"agent": program(HERE / "agent.c", machine)}
 
 
 def initramfs(kernel: Kernel, drivers: Sequence[str], payload: Mapping[str, bytes]) -> Path:
@@ -80,7 +89,8 @@ def initramfs(kernel: Kernel, drivers: Sequence[str], payload: Mapping[str, byte
     def fill(draft: Path) -> None:
         tree = draft / "tree"
         (tree / "bin").mkdir(parents=True)
-        shutil.copy("/bin/busybox", tree / "bin")
+        busybox = debian.sysroot("bookworm", ["busybox-static"], kernel.machine) / "bin/busybox"
+        shutil.copy(busybox, tree / "bin")
         shutil.copy(HERE / "init.sh", tree / "init")
         (tree / "payload").mkdir()
         for name, content in payload.items():
@@ -94,7 +104,8 @@ def initramfs(kernel: Kernel, drivers: Sequence[str], payload: Mapping[str, byte
         files = (line.split()[1] for line in steps.splitlines() if line.startswith("insmod"))
         for number, file in enumerate(dict.fromkeys(files)):
             # Without a signature to check, which takes seconds in Bochs.
-            run("strip", "-gR.BTF", "-o", tree / f"{number:02}-{Path(file).name}", file)
+            strip = f"{debian.CROSS_COMPILE[kernel.machine]}strip"
+            run(strip, "-gR.BTF", "-o", tree / f"{number:02}-{Path(file).name}", file)
 
         names = run("find", ".", cwd=tree).encode()
         run("cpio", "-oHnewc", "-R0:0", "-O", draft / "initramfs", cwd=tree, stdin=names)

@@ -39,4 +39,4 @@ ln -s fd/2 /new/dev/stderr
 
 # The shell stays, to reap orphans.
 export PATH=/usr/sbin:/usr/bin HOME=/root
-exec /bin/switch_root /new /bin/sh -c "/payload/agent $mailbox /dev/ttyS1; exit"
+exec /bin/switch_root /new /bin/sh -c "/payload/agent $mailbox ${doorbell:-/dev/ttyS1}; exit"

@@ -1,15 +1,37 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Debian's kernels, unchanged."""
 
+import re
 import struct
 import subprocess
+from dataclasses import dataclass
 from pathlib import Path
 
 from tools.guest import debian
-from tools.guest.cache import entry, run
+from tools.guest.cache import SetupError, entry, run
 
-# A kernel's suite, and what its metapackages have between "linux-image" and the architecture.
-RELEASES = {"6.1": ("bookworm", ""), "6.12": ("bookworm", "-6.12"), "7.3": ("trixie-backports", "")}
+
+@dataclass(frozen=True)
+class Release:
+    version: str
+    suite: str
+    flavour: str  # what follows "linux-image-" in its metapackage, if it still has one
+    machine: str = "amd64"
+
+
+RELEASES = {
+    "5.10": Release("5.10", "bullseye", "amd64"),
+    "6.1": Release("6.1", "bookworm", "amd64"),
+    "6.12": Release("6.12", "bookworm", "6.12-amd64"),
+    "7.2": Release("7.2", "trixie-backports", ""),
+    "7.3": Release("7.3", "trixie-backports", "amd64"),
+    "i386": Release("6.1", "bookworm", "686-pae", "i386"),
+    "arm64": Release("6.12", "bookworm", "6.12-arm64", "arm64"),
+    "rt-6.1": Release("6.1", "bookworm", "rt-amd64"),
+    "arm64-5.10": Release("5.10", "bullseye", "arm64", "arm64"),
+    "arm64-6.1": Release("6.1", "bookworm", "arm64", "arm64"),
+    "arm64-7.3": Release("7.3", "trixie-backports", "arm64", "arm64"),
+}
 
 TOOLCHAIN = """
     make bash dash coreutils findutils diffutils grep sed mawk gcc libc6-dev perl python3
@@ -17,7 +39,7 @@ TOOLCHAIN = """
 
 # The modules that a guest gets.  All of them would make each depmod take many seconds.
 MODULES = """
-    arch/x86/crypto block crypto lib fs/overlayfs fs/squashfs
+    arch/*/crypto block crypto lib fs/overlayfs fs/squashfs
     net/802 net/bridge net/core net/ipv4 net/ipv6 net/key net/llc net/netfilter net/xfrm
     net/sched/sch_netem.* drivers/net/dummy.* drivers/net/tun.* drivers/net/veth.*
     drivers/block/loop.* drivers/dax/dax.* drivers/md/dm-bufio.* drivers/md/dm-crypt.*
@@ -27,11 +49,37 @@ MODULES = """
 """.split()
 
 
+def newest_flavour(release: Release) -> str:
+    """For a version that the metapackages have left behind."""
+    names = debian.package_names(release.suite, f"linux-headers-{release.version}.")
+    found = (re.fullmatch(r"linux-headers-(\d+\.\d+\.(\d+)[^-]*-amd64)", name) for name in names)
+    flavours = {int(match[2]): match[1] for match in found if match}
+    if not flavours:
+        raise SetupError(f"Debian {release.suite} no longer has Linux {release.version}")
+    return flavours[max(flavours)]
+
+
 def sysroot(name: str) -> Path:
     """A kernel's image and headers, with the compiler that Debian built it with."""
-    suite, infix = RELEASES[name]
-    packages = [f"linux-{part}{infix}-amd64" for part in ("image", "headers")]
-    return debian.sysroot(suite, TOOLCHAIN + packages)
+    release = RELEASES[name]
+    flavour = release.flavour or newest_flavour(release)
+    packages = [f"linux-{part}-{flavour}" for part in ("image", "headers")]
+    if release.machine == "amd64":
+        return debian.sysroot(release.suite, TOOLCHAIN + packages)
+
+    def fill(root: Path) -> None:
+        """Apart, because the headers may depend on a compiler that runs on their machine."""
+        compiler = f"gcc-{debian.CROSS_COMPILE[release.machine].rstrip('-')}"
+        debian.unpack(root, release.suite, [*TOOLCHAIN, compiler, "libelf1", "libdw1"])
+        debian.choose_alternatives(root)
+        other, foreign = root / "kernel", [f"{name}:{release.machine}" for name in packages]
+        debian.unpack(other, release.suite, foreign, f"amd64,{release.machine}")
+        patterns = "boot", "usr/src", "usr/lib/modules", "usr/lib/linux-kbuild-*"
+        parts = (path.relative_to(other) for pattern in patterns for path in other.glob(pattern))
+        run("cp", "-al", "--parents", *parts, root, cwd=other)
+        run("rm", "-r", other)
+
+    return entry(f"sysroot-{release.suite}", (TOOLCHAIN, packages), fill)
 
 
 def decompress(image: bytes) -> bytes:
@@ -42,14 +90,15 @@ def decompress(image: bytes) -> bytes:
     return subprocess.run([tool, "-d"], input=payload, stdout=subprocess.PIPE, check=True).stdout
 
 
-def unpacked(root: Path) -> Path:
+def unpacked(root: Path, machine: str) -> Path:
     """Returns a directory of vmlinux, lib/modules and headers/, as custom.build() does."""
 
     def fill(draft: Path) -> None:
-        (headers,) = root.glob("usr/src/linux-headers-*-amd64")
+        (headers,) = (config.parent for config in root.glob("usr/src/linux-headers-*/.config"))
         (draft / "headers").symlink_to(f"/usr/src/{headers.name}")  # as debian.inside() shows it
         (image,) = *root.glob("boot/vmlinuz-*"), *root.glob("lib/modules/*/vmlinuz")
-        (draft / "vmlinux").write_bytes(decompress(image.read_bytes()))
+        content = image.read_bytes()
+        (draft / "vmlinux").write_bytes(decompress(content) if machine == "amd64" else content)
 
         (modules,) = root.glob("lib/modules/*")
         patterns = ["modules.*", *(f"kernel/{pattern}" for pattern in MODULES)]

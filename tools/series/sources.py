@@ -12,7 +12,7 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
-from tools.guest.cache import CHECKOUT
+from tools.guest.cache import CHECKOUT, run
 from tools.series.tree import Tree
 
 HOME = "crypto/cwc"
@@ -21,35 +21,37 @@ INCLUDE = re.compile(r'^#include ([<"])(.*)[>"]\n', re.M)
 VERSION_TEST = re.compile(r"LINUX_VERSION_CODE (<|>=) KERNEL_VERSION\((\d+), (\d+), (\d+)\)")
 
 
-def resolved(name: str, version: tuple[int, ...]) -> str:
-    """A file of compat/, without its tests of the kernel's version."""
+def resolved(name: str, tree: Tree) -> str:
+    """A file of compat/, without its tests of the kernel's version and headers."""
 
     def outcome(test: re.Match[str]) -> str:
-        older = version < tuple(map(int, test.groups()[1:]))
+        older = tree.version < tuple(map(int, test.groups()[1:]))
         return "YES" if older == (test[1] == "<") else "NO"
 
     text = VERSION_TEST.sub(outcome, (CHECKOUT / name).read_text())
     unifdef = ["unifdef", "-B", "-x2", "-DYES=1", "-DNO=0"]
+    unifdef += run(CHECKOUT / "compat/probe", tree.pristine, tree.pristine).split()
     return subprocess.run(unifdef, input=text, text=True, stdout=subprocess.PIPE, check=True).stdout
 
 
-def adapted(name: str, version: tuple[int, ...]) -> str:
+def adapted(name: str, tree: Tree) -> str:
     """A source file, as this kernel's tree is to have it."""
 
     def direct(include: re.Match[str]) -> str:
         """Where a compat header only includes others, those."""
         if not include[2].startswith("compat/"):
             return include[0]
-        text = resolved(f"compat/include/{include[2]}", version)
+        text = resolved(f"compat/include/{include[2]}", tree)
         code = re.sub(r"/\*.*?\*/|#\w+ _CWC_COMPAT_\w+|#endif /\* _CWC.*", "", text, flags=re.S)
         if INCLUDE.sub("", code).strip():
             return include[0]
-        return "".join(line[0] for line in INCLUDE.finditer(text))
+        return "".join(map(direct, INCLUDE.finditer(text)))
 
     if name.startswith("compat/"):
-        return resolved(name, version)
+        return INCLUDE.sub(direct, resolved(name, tree))
     text = INCLUDE.sub(direct, (CHECKOUT / name).read_text())
-    common = resolved("compat/compat.h", version)
+    text = text.replace("MODULE_VERSION(CWC_VERSION);\n", "")
+    common = resolved("compat/compat.h", tree)
     for call, meaning in re.findall(r"#define (\w+\(\)) (.*)", common):
         text = text.replace(call, meaning)
     return text
@@ -61,7 +63,7 @@ def add_file(tree: Tree, name: str) -> None:
     target = target.replace("compat/include/", "")
     if tree[target]:
         return
-    tree[target] = adapted(name, tree.version)
+    tree[target] = adapted(name, tree)
     for quote, header in INCLUDE.findall(tree[target]):
         if quote == '"':
             path = os.path.normpath(Path(name).parent / header)

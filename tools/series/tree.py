@@ -10,7 +10,7 @@ from tools.guest import SetupError
 
 class Tree:
     def __init__(self, pristine: Path) -> None:
-        self._pristine = pristine
+        self.pristine = pristine
         self._committed: dict[str, str] = {}
         self._changed: dict[str, str] = {}
 
@@ -20,7 +20,7 @@ class Tree:
         return tuple(map(int, fields))
 
     def _before(self, name: str) -> str:
-        file = self._pristine / name
+        file = self.pristine / name
         return self._committed.get(name) or (file.read_text() if file.exists() else "")
 
     def __getitem__(self, name: str) -> str:
@@ -35,7 +35,7 @@ class Tree:
         old = self[name]
         found = re.search(before, old, re.M)
         if not found:
-            raise SetupError(f"{self._pristine / name} has nothing like {before!r}")
+            raise SetupError(f"{self.pristine / name} has nothing like {before!r}")
         self[name] = old[: found.start()] + text + old[found.start() :]
 
     def commit(self, subject: str, body: str) -> str:

@@ -17,6 +17,10 @@ ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
 CPPFLAGS += -DCONFIG_X86_64
 cores += $(filter-out %-asm.S,$(wildcard arch/x86/*.[cS]))
 NO_VECTORS = -mgeneral-regs-only
+else ifneq ($(filter aarch64-%,$(shell $(CC) -dumpmachine)),)
+CPPFLAGS += -DCONFIG_ARM64 -DCONFIG_ARCH_SUPPORTS_INT128
+cores += $(wildcard arch/arm64/*.S)
+NO_VECTORS = -mgeneral-regs-only
 endif
 objects := $(cores:%=$(O)/%.o)
 

@@ -7,7 +7,7 @@
 #include <crypto/internal/skcipher.h>
 
 /* A completion function got the request, and not its data, before 6.3. */
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
+#if !HAS_COMPLETION_DATA
 #define crypto_completion_arg_t struct crypto_async_request *
 #define crypto_completion_data(arg) ((arg)->data)
 #else
@@ -15,7 +15,7 @@
 #define crypto_completion_data(arg) (arg)
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 7, 0)
+#if !HAS_SKCIPHER_ALG_COMMON
 #define skcipher_alg_common skcipher_alg
 #define crypto_spawn_skcipher_alg_common crypto_spawn_skcipher_alg
 #endif

@@ -5,7 +5,7 @@
 
 #include <crypto/aes.h>
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(7, 0, 0)
+#if !HAS_AES_ENCKEY
 struct aes_enckey {
 	union {
 		struct crypto_aes_ctx ctx;

@@ -15,7 +15,7 @@
 #endif
 
 /* This wraps the initialiser of .cra_reqsize.  Before 6.16, only ->init_tfm() gives that size. */
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 16, 0)
+#if !HAS_CRA_REQSIZE
 #define AHASH_REQSIZE(...)
 #else
 #define AHASH_REQSIZE(...) __VA_ARGS__

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Whether assembly may contain AVX-IFMA.  An older objtool cannot decode it, and would give up. */
+/*
+ * Whether assembly may contain AVX-IFMA.  An older objtool cannot decode it, and would give up.
+ * No header tells, and a backport that goes unseen costs only speed.
+ */
 #ifndef _CWC_COMPAT_AVX_IFMA_H
 #define _CWC_COMPAT_AVX_IFMA_H
 

@@ -5,7 +5,7 @@
 
 #include <crypto/blake2s.h>
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 19, 0)
+#if !HAS_BLAKE2S_CTX
 #define blake2s_ctx blake2s_state
 #endif
 

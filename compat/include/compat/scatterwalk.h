@@ -3,9 +3,10 @@
 #ifndef _CWC_COMPAT_SCATTERWALK_H
 #define _CWC_COMPAT_SCATTERWALK_H
 
+#include <compat/highmem.h>
 #include <crypto/scatterwalk.h>
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 15, 0)
+#if !HAS_SCATTERWALK_NEXT
 /* This embeds the old structure, so it must be read before the renaming below. */
 #include <crypto/internal/skcipher.h>
 
@@ -15,6 +16,7 @@ struct compat_scatter_walk {
 	unsigned int pos;	/* bytes of @sg that are behind us */
 };
 
+/* A vendor may have backported some of these. */
 #define scatter_walk compat_scatter_walk
 #define scatterwalk_start_at_pos compat_scatterwalk_start_at_pos
 #define scatterwalk_next compat_scatterwalk_next
@@ -22,6 +24,8 @@ struct compat_scatter_walk {
 #define scatterwalk_done_dst compat_scatterwalk_done_dst
 #define memcpy_from_scatterwalk compat_memcpy_from_scatterwalk
 #define memcpy_to_scatterwalk compat_memcpy_to_scatterwalk
+#define memcpy_from_sglist compat_memcpy_from_sglist
+#define memcpy_to_sglist compat_memcpy_to_sglist
 
 static inline void scatterwalk_start_at_pos(struct scatter_walk *walk, struct scatterlist *sg,
 					    unsigned int pos)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The compiler's test of a feature also asks whether the system saves its registers. */
 #pragma once
+#include <compat/simd.h>
 #include <cpuid.h>
-#include <linux/kernel.h>
 
 #define boot_cpu_has(feature) __builtin_cpu_supports(feature)
 #define cpu_has_xfeatures(...) true
@@ -33,9 +33,5 @@ static inline bool x86_has_avx_ifma(void)
 	return eax & BIT(23);
 }
 
-/* A test sets this to take the FPU away. */
-bool simd_forbidden __attribute__((weak));
-
-#define crypto_simd_usable() (!simd_forbidden)
 #define kernel_fpu_begin() ((void)0)
 #define kernel_fpu_end() ((void)0)

@@ -1,22 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Cutting residues into the limbs that the vector multipliers take. */
-#ifndef _X86_P127_TABLE_H
-#define _X86_P127_TABLE_H
+#ifndef _LIB_P127_TABLE_H
+#define _LIB_P127_TABLE_H
 
 #include <crypto/p127.h>
 
-#include "offsets.h"
-
-ASSERT_OFFSET(p127, lo, WORD_LO);
-ASSERT_OFFSET(p127, hi, WORD_HI);
+/* Returns 2^@n * @x, which for a reduced @x is a rotation, for @n from 2 to 63. */
+static __always_inline struct p127 p127_shift(struct p127 x, unsigned int n)
+{
+	return (struct p127){ x.lo << n | x.hi >> (63 - n),
+			      (x.hi << n | x.lo >> (64 - n)) & P127_HI_MASK };
+}
 
 /* Returns limb @i of @x, in radix 2^@bits.  Both are constants. */
 static __always_inline u64 p127_limb(struct p127 x, unsigned int i, unsigned int bits)
 {
-	return (u64)(wide_make(x.lo, x.hi) >> (i * bits)) & (BIT_ULL(bits) - 1);
+	unsigned int at = i * bits % 64;
+	u64 word = i * bits < 64 ? x.lo >> at | x.hi << 1 << (63 - at) : x.hi >> at;
+
+	return word & (BIT_ULL(bits) - 1);
 }
 
-/* Writes a column of _dot26's table, whose rows have @row entries. */
+/* Writes five limbs of 26 bits down a column of a table, whose rows have @row entries. */
 static __always_inline void p127_put_limbs26(u32 *column, unsigned int row, struct p127 x)
 {
 	column[0 * row] = p127_limb(x, 0, 26);
@@ -26,4 +31,4 @@ static __always_inline void p127_put_limbs26(u32 *column, unsigned int row, stru
 	column[4 * row] = p127_limb(x, 4, 26);
 }
 
-#endif /* _X86_P127_TABLE_H */
+#endif /* _LIB_P127_TABLE_H */

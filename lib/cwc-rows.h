@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The table of the cores whose vector multipliers take 32 bits.
+ *
+ * A piece is three big-endian 32-bit words, so
+ *
+ *	piece * Kh^i = w0 (2^64 Kh^i) + w1 (2^32 Kh^i) + w2 Kh^i
+ *
+ * The table has such a multiplier for each word of a stride, as five limbs of 26 bits, and a
+ * row for each limb.  So the message is taken as it lies, and a piece may straddle two vectors.
+ * An entry lies as far into its row as its word lies into a stride: a row begins with
+ * 2^64 Kh^16, and ends with Kh.
+ */
+#ifndef _LIB_CWC_ROWS_H
+#define _LIB_CWC_ROWS_H
+
+#include <crypto/cwc.h>
+
+#define CWC_ROW_WORDS (3 * P127_POWERS)
+
+struct cwc_rows_table {
+	struct p127 powers[P127_POWERS];
+	struct p127 next_power;		/* for a packet's header, before a whole stride */
+	/* A tail reads past a row's end, for words that are zero. */
+	u32 rows[5 * CWC_ROW_WORDS + 8] __aligned(64);
+};
+
+static_assert(sizeof(struct cwc_rows_table) <= sizeof_field(struct cwc_key, table));
+
+/* The step of struct cwc_core.  It needs no FPU. */
+void cwc_rows_prepare(struct cwc_key *key);
+
+#endif /* _LIB_CWC_ROWS_H */
