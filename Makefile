@@ -12,7 +12,7 @@ pytest = $(PYTHON) -m pytest selftests --numprocesses=2 --dist=loadgroup $(KERNE
 
 sources = $(wildcard Kbuild arch compat crypto dkms.conf include ipsec lib selftests tools)
 
-.PHONY: modules install uninstall headers clean test soak lint demo bench deb kernel-patch strongswan
+.PHONY: modules install uninstall headers clean test soak lint demo bench deb rpm kernel-patch strongswan
 
 # Before 6.13, Kbuild puts objects beside their sources: give it a tree of links.
 modules: headers
@@ -52,7 +52,7 @@ soak:
 	@$(PYTHON) -m tools.prepare
 	$(pytest) $(if $(KERNEL),,--kernel=all)
 
-lint demo deb:
+lint demo deb rpm:
 	@$(PYTHON) -m tools.$@
 
 bench:

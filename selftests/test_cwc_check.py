@@ -226,7 +226,7 @@ def test_what_a_stock_kernel_has_as_modules(fresh_guest):
     """ftrace is off, echainiv is gone, and algif_aead and esp6 are blocked."""
     guest = fresh_guest
     # 7.3 lets nobody turn ftrace off, so there xfrm_cwc is merely late.
-    guest.run("modprobe xfrm_user" if guest.kernel == "7.3" else "sysctl kernel.ftrace_enabled=0")
+    guest.run("modprobe xfrm_user" if guest.version >= (7, 3) else "sysctl kernel.ftrace_enabled=0")
     guest.run(
         """set -e; modprobe af_alg; sysctl crypto.af_alg_restrict=0 || true
         mv $(modinfo -n echainiv) /tmp; mkdir -p /etc/modprobe.d

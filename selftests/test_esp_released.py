@@ -5,20 +5,19 @@ Two guests run one host each. Guests have no network, so their frames cross as d
 """
 
 import shutil
-import subprocess
 
 import pytest
 
 from selftests.ipsec import drivers, foreign
 from selftests.ipsec.network import two_hosts, wait_until
 from selftests.ipsec.xfrm import Suite, install
+from selftests.released import RELEASE, check_out
 from tools.guest import kernels, modules
-from tools.guest.cache import CHECKOUT, entry, run
+from tools.guest.cache import entry
 
 pytest_plugins = ["selftests.ipsec.fixtures"]
 pytestmark = [pytest.mark.slow, pytest.mark.kernels("6.1", "6.12", "7.3")]
 
-RELEASE = "96c2d19"
 NAMES = "cwc", "auth256", "xfrm_cwc"
 SUITES = [
     Suite("cbc", esn=True),
@@ -33,15 +32,10 @@ SIZES = 0, 1, 56, 500, 1300
 @pytest.fixture
 def released(kernel):
     """A directory of the release's modules."""
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=CHECKOUT, capture_output=True)
-    if archive.returncode:
-        pytest.skip(f"this checkout's history lacks {RELEASE}")
     target = kernels.get(kernel)
 
     def fill(draft):
-        tree = draft / "tree"
-        tree.mkdir()
-        run("tar", "-x", cwd=tree, stdin=archive.stdout)
+        tree = check_out(draft / "tree")
         modules.make(target, tree, tree / "build", "modules", "CWC_TEST_MODULES=")
         for name in NAMES:
             shutil.copy(tree / f"build/{name}.ko", draft)

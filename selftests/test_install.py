@@ -9,39 +9,26 @@ import json
 import os
 import re
 import shutil
-import subprocess
 
 import pytest
 
 from selftests.install.manual import commands
-from selftests.install.system import Booted, System
+from selftests.install.system import Booted, kernels_with_modules, traces
 from selftests.ipsec import drivers, xfrm
 from selftests.ipsec.network import two_hosts
 from tools.cwc_check.modules import OURS
 from tools.guest import host
 from tools.guest.cache import CHECKOUT, run
 
+pytest_plugins = ["selftests.install.fixtures"]
+
 MANUAL = commands("docs/install.md")
-MAKE_DEB, ADD_MODULES, ADD_PLUGIN, PURGE = MANUAL["Debian packages"]
+_, ADD_MODULES, ADD_PLUGIN, PURGE = MANUAL["Debian packages"]
 (CHECK,) = MANUAL["Checking"]
 (DROP_AT_BOOT,) = re.findall(
     r"^nft -f .*?\n(.*?)```", (CHECKOUT / "docs/strongswan.md").read_text(), re.M | re.S
 )
 EXAMPLES = "/usr/share/doc/libstrongswan-cwc/examples"
-
-
-@pytest.fixture(scope="session")
-def packages():
-    subprocess.run(MAKE_DEB, shell=True, cwd=CHECKOUT, check=True)
-    return CHECKOUT / "build/deb"
-
-
-@pytest.fixture
-def system(tmp_path):
-    if os.geteuid():
-        pytest.skip("only root can make a Debian system")
-    yield System(tmp_path / "root")
-    shutil.rmtree(tmp_path / "root")
 
 
 def commit_checkout(repository):
@@ -50,25 +37,6 @@ def commit_checkout(repository):
     git = "git", f"--git-dir={repository}", f"--work-tree={CHECKOUT}"
     run(*git, "add", "--all", cwd=CHECKOUT)
     run(*git, "-c", "user.name=test", "-c", "user.email=", "commit", "-mtest", cwd=CHECKOUT)
-
-
-def traces(system):
-    """The paths that name us, and the lists of modules that do, outside root's home."""
-    names = "cwc|hash127|auth256|panama"
-    files = system.sh("set +x; find / -xdev -path /root -prune -o -print").splitlines()[1:]
-    lists = system.root.glob("usr/lib/modules/*/modules.dep")
-    found = [file for file in files if re.search(names, file)]
-    return found + [str(file) for file in lists if re.search(names, file.read_text())]
-
-
-def kernels_with_modules(system):
-    trees = system.root.glob("usr/lib/modules/*")
-    installed = {
-        tree.name: {file.name.partition(".")[0] for file in tree.glob("updates/*/*.ko*")}
-        for tree in trees
-    }
-    complete = (name for name in installed if installed[name] == {*OURS})
-    return sorted(re.match(r"\d+\.\d+", name)[0] for name in complete)
 
 
 def expect_tunnel(net):
@@ -111,10 +79,12 @@ def tunnel_by_swanctl(guest):
 
 def test_the_versions_agree():
     (version,) = re.findall(r'PACKAGE_VERSION="(.*)"', (CHECKOUT / "dkms.conf").read_text())
+    assert run(CHECKOUT / "tools/cwc-check", "--version") == f"cwc-check {version}\n"
     assert (CHECKOUT / "debian/changelog").read_text().startswith(f"linux-cwc ({version}) ")
     assert set(re.findall(r"cwc[/-](\d\S*)", "".join(MANUAL["DKMS from a clone"]))) == {version}
 
 
+@pytest.mark.parametrize("machine", ["X86", "ARM64", "PPC64"])
 @pytest.mark.parametrize(
     "options",
     [
@@ -125,14 +95,17 @@ def test_the_versions_agree():
         "DYNAMIC_FTRACE_WITH_ARGS",
     ],
 )
-def test_dkms_expects_the_modules_that_kbuild_makes(tmp_path, options):
+def test_dkms_expects_the_modules_that_kbuild_makes(tmp_path, options, machine):
     config = tmp_path / ".config"
-    config.write_text("".join(f"CONFIG_{name}=y\n" for name in ["MODULES", *options.split()]))
+    names = "MODULES", machine, *options.split()
+    config.write_text("".join(f"CONFIG_{name}=y\n" for name in names))
     show = "--eval=show:;@echo $(obj-m:.o=)"
-    built = run("make", "-f", config, "-f", CHECKOUT / "Kbuild", f"src={CHECKOUT}", show, "show")
+    places = f"src={CHECKOUT}", f"srctree={CHECKOUT}", f"objtree={tmp_path}"
+    built = run("make", "-f", config, "-f", CHECKOUT / "Kbuild", *places, show, "show")
     show = '. ./dkms.conf; echo "${BUILT_MODULE_NAME[@]}"'
     expected = run("env", f"kernel_source_dir={tmp_path}", "bash", "-c", show, cwd=CHECKOUT)
     assert sorted(expected.split()) == sorted(built.split())
+    assert machine != "PPC64" or "xfrm_cwc" not in built
 
 
 def test_shared_files_stay_until_the_last_kernel_has_gone(tmp_path):

@@ -10,6 +10,10 @@ from pathlib import Path
 from tools.guest import SetupError, host
 from tools.guest.cache import CHECKOUT
 
+WITHOUT_PLUGIN = """\
+warning: the strongSwan plugin did not build, so there is no libstrongswan-cwc.
+The other packages do not need it. 'make strongswan' shows the cause."""
+
 
 def build(output: Path) -> list[Path]:
     """Works on a copy, since dpkg-buildpackage writes in the source tree and in its parent."""
@@ -20,8 +24,14 @@ def build(output: Path) -> list[Path]:
     # Debian's tools, and nothing of the caller's make.
     environment = os.environ | {"PATH": "/usr/bin:/bin", "MAKEFLAGS": ""}
     command = "dpkg-buildpackage", "--build=binary", "--no-sign"
-    if subprocess.run(command, cwd=source, env=environment).returncode:
-        raise SetupError("the packages did not build")
+
+    def builds(*options: str) -> bool:
+        return not subprocess.run([*command, *options], cwd=source, env=environment).returncode
+
+    if not builds():
+        if not builds("--build-profiles=pkg.linux-cwc.noplugin"):
+            raise SetupError("the packages did not build")
+        print(WITHOUT_PLUGIN, file=sys.stderr)
     shutil.rmtree(source)
     return sorted(output.glob("*.deb"))
 

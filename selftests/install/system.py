@@ -8,16 +8,18 @@ Compiling in an emulator takes too long, so the system is used in two ways:
     Booted(system)  boots a copy of that directory in QEMU, with no network.
 """
 
+import re
 import shutil
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+from tools.cwc_check.modules import OURS
 from tools.guest import Guest, debian, host, images, machines
 from tools.guest.cache import entry, progress, run
 from tools.guest.guest import ARGUMENTS
 from tools.guest.kernels import Kernel
 
-SUITE = "bookworm"
 # Debian's cloud kernels lack most drivers, so they unpack and boot soonest.
 PACKAGES = """
     iproute2 iputils-ping linux-headers-cloud-amd64 linux-image-cloud-amd64 systemd-sysv
@@ -43,24 +45,24 @@ FILES = {
 }
 
 
-def pristine() -> Path:
+def pristine(suite: str) -> Path:
     def fill(draft: Path) -> None:
-        progress(f"Installing Debian {SUITE} into {draft.parent}")
+        progress(f"Installing Debian {suite} into {draft.parent}")
         options = "--variant=apt", "--dpkgopt=force-unsafe-io", "--skip=cleanup/apt/lists"
-        sources = debian.sources(SUITE).encode()
+        sources = debian.sources(suite).encode()
         include = f"--include={','.join(PACKAGES)}"
-        run("mmdebstrap", *options, include, SUITE, draft / "root", "-", stdin=sources)
+        run("mmdebstrap", *options, include, suite, draft / "root", "-", stdin=sources)
 
     host.install("install")
-    return entry(f"system-{SUITE}", PACKAGES, fill) / "root"
+    return entry(f"system-{suite}", PACKAGES, fill) / "root"
 
 
 class System:
     """A newly installed Debian, in a directory.  This needs root, for the files' owners."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, suite: str = "bookworm") -> None:
         self.root = root
-        run("cp", "-a", "--reflink=auto", pristine(), root)
+        run("cp", "-a", "--reflink=auto", pristine(suite), root)
         shutil.copy("/etc/resolv.conf", root / "etc")
         files = {name: text.encode() for name, text in FILES.items()} | images.agent()
         for name, content in files.items():
@@ -74,6 +76,25 @@ class System:
         jail += [word for name in CAPABILITIES for word in ("--cap-add", f"CAP_{name}")]
         path = "PATH=/usr/local/bin:/usr/sbin:/usr/bin"
         return run(*jail, "env", path, "DEBIAN_FRONTEND=noninteractive", "sh", "-exc", commands)
+
+
+def traces(system: System) -> list[str]:
+    """The paths that name us, and the lists of modules that do, outside root's home."""
+    names = "cwc|hash127|auth256|panama"
+    files = system.sh("set +x; find / -xdev -path /root -prune -o -print").splitlines()[1:]
+    lists = system.root.glob("lib/modules/*/modules.dep")
+    found = [file for file in files if re.search(names, file)]
+    return found + [str(file) for file in lists if re.search(names, file.read_text())]
+
+
+def kernels_with_modules(system: System) -> list[str]:
+    trees = system.root.glob("lib/modules/*")
+    installed = {
+        tree.name: {file.name.partition(".")[0] for file in tree.glob("updates/**/*.ko*")}
+        for tree in trees
+    }
+    complete = (name for name in installed if installed[name] == {*OURS})
+    return sorted(".".join(name.split(".")[:2]) for name in complete)
 
 
 def qemu(parts: machines.Parts) -> list[str | Path]:
@@ -93,11 +114,11 @@ def qemu(parts: machines.Parts) -> list[str | Path]:
 class Booted(Guest):
     """The kernel that the system installed last, running on a copy of the system."""
 
-    def __init__(self, system: System) -> None:
+    def __init__(self, system: System, arguments: Sequence[str] = ()) -> None:
         self.kernel = "installed"
         self._kernel = Kernel(self.kernel, "x86", system.root, system.root / "vmlinuz")
         self._machine = qemu
-        self._arguments = [*ARGUMENTS, *BOOT_ARGUMENTS]
+        self._arguments = [*ARGUMENTS, *BOOT_ARGUMENTS, *arguments]
         self._root = self._modules = system.root
         self._resources = ExitStack()
         self.boot()

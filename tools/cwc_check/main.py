@@ -9,7 +9,17 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
-from . import af_alg, algorithms, dm_crypt, esp6_offload, modules, strongswan, tuning, xfrm
+from . import (
+    af_alg,
+    algorithms,
+    dm_crypt,
+    esp6_offload,
+    modules,
+    strongswan,
+    tuning,
+    versions,
+    xfrm,
+)
 from .algorithms import Algorithm
 from .system import RELEASE
 from .verdict import NOT_APPLICABLE, OK, Problem, Verdict, combine, failed
@@ -58,7 +68,11 @@ def examine(algorithm: Algorithm, users: Sequence[str]) -> Row:
 
 
 def print_json(
-    rows: Sequence[Row], state: str, problems: Sequence[Problem], advice: Sequence[Problem]
+    rows: Sequence[Row],
+    state: str,
+    problems: Sequence[Problem],
+    advice: Sequence[Problem],
+    found: Sequence[versions.Module],
 ) -> None:
     entries = [
         {"name": row.name, "driver": row.driver, "self_test": row.self_test}
@@ -68,7 +82,8 @@ def print_json(
     ]
     report = {"kernel": RELEASE, "state": state, "algorithms": entries}
     findings = {"problems": list(map(asdict, problems)), "advice": list(map(asdict, advice))}
-    print(json.dumps(report | findings, indent=2))
+    about = {"version": versions.VERSION, "modules": list(map(asdict, found))}
+    print(json.dumps(report | findings | about, indent=2))
 
 
 def print_problems(problems: Sequence[Problem]) -> None:
@@ -101,6 +116,7 @@ def main() -> int:
         "3 could not tell.",
     )
     parser.add_argument("--json", action="store_true", help="print the report as JSON")
+    parser.add_argument("--version", action="version", version=f"cwc-check {versions.VERSION}")
     about = f"check only these, of {', '.join(USERS)}"
     parser.add_argument("users", nargs="*", type=str.lower, metavar="USER", help=about)
     options = parser.parse_args()
@@ -123,8 +139,9 @@ def main() -> int:
 
     state = combine(*verdicts).state
     problems = list(dict.fromkeys(problem for each in verdicts for problem in each.problems))
+    found = [versions.examine(module) for module in modules.OURS]
     if options.json:
-        print_json(rows, state, problems, advice)
+        print_json(rows, state, problems, versions.advice(found) + advice, found)
     else:
-        print_text(rows, problems, advice)
+        print_text(rows, problems + versions.advice(found), advice)
     return EXIT_STATUS[state]

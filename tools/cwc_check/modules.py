@@ -105,9 +105,12 @@ def absent(module: str) -> Verdict:
     if module == "xfrm_cwc" and filename("cwc"):
         return failed(
             "xfrm-unsupported",
-            f"xfrm_cwc was not built for {RELEASE}: it needs ftrace with function arguments.",
-            "Boot a kernel with CONFIG_DYNAMIC_FTRACE_WITH_ARGS, or one with ipsec/xfrm.patch.",
+            f"xfrm_cwc was not built for {RELEASE}: it needs x86 or arm64, and an ftrace that "
+            "sees a function's arguments (CONFIG_DYNAMIC_FTRACE_WITH_ARGS or _REGS).",
+            "Boot a kernel that has those, or one built with ipsec/xfrm.patch.",
         )
+    if tuple(map(int, re.findall(r"\d+", RELEASE)[:2])) < (5, 10):
+        return failed("not-built", f"Linux {RELEASE} is too old.", "Boot Linux 5.10 or later.")
     headers = "As root:"
     if not (tree / "build").exists():
         headers = f"Install the kernel's headers (on Debian, linux-headers-{RELEASE}). {headers}"

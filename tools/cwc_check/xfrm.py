@@ -66,6 +66,8 @@ def redirect() -> Verdict:
         return failed("xfrm-not-loaded", cause, remedy)
     complaints = [line for line in modules.log("xfrm_cwc") if "redirect" in line]
     cause = "\n".join([cause, *complaints[-1:]])
+    if "xfrm.patch" in cause:
+        return failed("xfrm-unsupported", cause, "Boot a kernel built with ipsec/xfrm.patch.")
     return failed("xfrm-not-loaded", cause, "As root:\nmodprobe xfrm_cwc")
 
 

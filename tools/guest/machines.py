@@ -12,7 +12,7 @@ MEMORY_MB = 1024
 UML_ARGUMENTS = "disk=/dev/ubd con=null con0=null,fd:1 ssl=null console=tty0".split()
 EMULATORS = {
     "amd64": ("qemu-system-x86", "qemu-system-x86_64 -cpu max"),
-    "i386": ("qemu-system-x86", "qemu-system-x86_64 -cpu max"),
+    "i386": ("qemu-system-x86", "qemu-system-i386 -cpu max,vendor=GenuineIntel"),
     # With BTI and pointer authentication, by a quicker algorithm than the architecture's.
     "arm64": ("qemu-system-arm", "qemu-system-aarch64 -M virt -cpu max,pauth-impdef=on,sve=off"),
 }
