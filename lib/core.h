@@ -62,10 +62,15 @@ static inline int core_priority(const struct core *core)
 #define DEFINE_WIPE_STACK(name, bytes)				\
 static noinline void name(void)					\
 {								\
-	long stack[(bytes) / sizeof(long)] __uninitialized;	\
+	long stack[FEW_REGISTERS ? 1 : (bytes) / sizeof(long)] __uninitialized; \
 								\
 	wipe_words(stack, ARRAY_SIZE(stack));			\
+	if (FEW_REGISTERS)					\
+		wipe_deep_stack();				\
 }
+
+/* A 32-bit machine spills up to 1.5 KiB, which is more than one frame may have. */
+#define FEW_REGISTERS (sizeof(long) < 8)
 
 /* memzero_explicit() would be a string instruction, which is slow to start. */
 static __always_inline void wipe_words(long *words, unsigned int count)
@@ -75,10 +80,19 @@ static __always_inline void wipe_words(long *words, unsigned int count)
 		WRITE_ONCE(words[i], 0);
 }
 
+static noinline __maybe_unused void wipe_deeper_stack(void)
+{
+	u8 stack[896] __uninitialized;
+
+	memzero_explicit(stack, sizeof(stack));
+}
+
 static noinline __maybe_unused void wipe_deep_stack(void)
 {
 	u8 stack[896] __uninitialized;
 
+	if (FEW_REGISTERS)
+		wipe_deeper_stack();
 	memzero_explicit(stack, sizeof(stack));
 }
 

@@ -85,7 +85,7 @@ const struct cwc_core cwc_cores[] = { PORTABLE_CORE, {} };
 
 const struct core *cwc_preferred __ro_after_init = &cwc_cores[0].id;
 
-void cwc_prepare_hash(struct cwc_key *key, const struct cwc_core *core)
+static noinline void prepare_table(struct cwc_key *key, const struct cwc_core *core)
 {
 	u8 block[CWC_BLOCK_SIZE] = { 0xc0 };
 
@@ -96,7 +96,12 @@ void cwc_prepare_hash(struct cwc_key *key, const struct cwc_core *core)
 	if (core->prepare)
 		core->prepare(key);
 	memzero_explicit(block, sizeof(block));
-	wipe_stack();
+}
+
+void cwc_prepare_hash(struct cwc_key *key, const struct cwc_core *core)
+{
+	prepare_table(key, core);
+	wipe_deep_stack();
 }
 
 int cwc_prepare_aes(struct cwc_key *key, const struct cwc_core *core, const u8 *raw, size_t len)
