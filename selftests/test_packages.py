@@ -25,7 +25,7 @@ pytest_plugins = ["selftests.install.fixtures"]
 # release's name, with the hook that such a package runs.  $2 goes ahead of every source file.
 HEADERS = r"""
 headers() {
-    real=$(echo /usr/src/linux-headers-*-cloud-amd64) tree=usr/src/linux-headers-$1
+    real=/usr/src/linux-headers-$(uname -r) tree=usr/src/linux-headers-$1
     mkdir -p $1/DEBIAN $1/usr/src $1/lib/modules/$1
     cp -a $real $1/$tree
     for link in $1/$tree/*; do
