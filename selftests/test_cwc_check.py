@@ -28,7 +28,7 @@ MANUAL = (CHECKOUT / "tools/cwc-check.1").read_text().replace("\\-", "-")
 
 
 def install_plugin(guest, suite=DEBIAN_12):
-    guest.run("tar -xC /", input=build.plugin(suite))
+    guest.run("tar -xC /", input=build.plugin(suite, guest.machine))
 
 
 def test_the_manual_page_lists_every_diagnosis():

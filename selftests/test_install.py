@@ -173,7 +173,8 @@ def test_packages(packages, system):
         assert 'does not trust "DKMS module signing key"' in problem["cause"]
         assert guest.get(re.search(r"mokutil --import (\S+)", problem["remedy"])[1])
 
-    system.sh(PURGE)
+    system.sh(f"cp {EXAMPLES}/site-to-site/west.conf /etc/swanctl/conf.d")
+    assert "\n  /etc/swanctl/conf.d/west.conf\n" in system.sh(PURGE)
     assert traces(system) == []
 
 

@@ -36,6 +36,8 @@ def expect(guest, cases):
 
 @pytest.mark.parametrize("context", CONTEXTS)
 def test_every_kind_of_request(guest, context):
+    if (guest.machine, context) == ("arm64", "no-fpu"):
+        pytest.skip("the kernel's own drivers have no fallback here, and would BUG()")
     cases = []
     for size, src in product((0, 17, 5000), LAYOUTS):
         data = POOL[:size]

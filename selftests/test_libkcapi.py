@@ -30,6 +30,12 @@ def examples(tmp_path_factory):
 
 
 @pytest.fixture
+def compiled(guest):
+    if guest.machine != "amd64":
+        pytest.skip("the examples are linked with the host's libkcapi")
+
+
+@pytest.fixture
 def sh(af_alg, examples):
     """Runs commands in a directory that has the examples and `data`."""
 
@@ -91,7 +97,7 @@ def test_long_standard_input_fails_and_repeats_no_key_stream(sh):
 
 
 @pytest.mark.parametrize("way", ["sendmsg", "vmsplice", "stream", "aio"])
-def test_c_example(sh, way):
+def test_c_example(sh, compiled, way):
     # Sizes around the 16 pages that a pipe holds: of the message, the request and the result.
     sizes = [size - less for size in (65_535, 65_536, 66_579) for less in (0, 6, 22)]
     sizes += [0, 1, 128 * 1024]
@@ -103,7 +109,7 @@ def test_c_example(sh, way):
     assert sh(script, input=KEY + NONCE, timeout=120).stdout == expected
 
 
-def test_the_examples_commands(sh):
+def test_the_examples_commands(sh, compiled):
     assert re.match(rb"0000000 +h +e +a +d +e +r.*\n0000034\n", sh(SEAL).stdout, re.S)
     assert b"longer than" in sh("./cwc-seal stream <data", check=False).stderr
     (timing,) = MANUAL["Timing"]

@@ -96,7 +96,8 @@ def test_nobody_binds_while_a_wrong_vector_fails_the_load(guest, module):
 
 
 @each_module
-@pytest.mark.kernels(*STOCK)
+# Elsewhere nothing lets the killer run before the first driver is registered.
+@pytest.mark.kernels(*(name for name in STOCK if name not in ("arm64", "i386")))
 def test_a_killed_load_leaves_nothing(guest, module):
     with unloaded(guest, module) as content:
         assert load(guest, module, content, "kill") == (-signal.SIGKILL, False, False)

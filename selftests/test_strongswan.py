@@ -48,20 +48,12 @@ def await_progress(written):
     wait_until(lambda: written() > target, "the transfer to go on")
 
 
-def rekey(peer, other, option, last_words):
-    """Have peer rekey an SA, and wait until both have given up the old one."""
-    counts = [side.log().count(last_words) for side in (peer, other)]
-    peer.sh(f"swanctl --rekey {option}")
-    for side, count in zip((peer, other), counts, strict=True):
-        side.wait_for_log(last_words, count + 1)
-
-
 def rekey_both_sas(peer, other, written):
     old = spis(peer)
-    rekey(peer, other, "--child site", "outbound CHILD_SA")
+    peer.rekey(other)
     assert len(spis(peer) - old) == 2
     await_progress(written)
-    rekey(peer, other, f"--ike {other.name}", "IKE_SA deleted")
+    peer.rekey(other, f"--ike {other.name}")
     await_progress(written)
 
 
@@ -197,7 +189,7 @@ def test_nat_traversal(net):
             inside.initiate()
             with net.west.capture() as frames:
                 transfer(*sites(inside, east), size=20000)
-                rekey(east, inside, "--child site", "outbound CHILD_SA")
+                east.rekey(inside)
                 transfer(*sites(east, inside), size=20000)
             assert "remote host is behind NAT" in east.log()
             assert "TUNNEL-in-UDP, ESP:AES_CWC_16-256" in east.sas()
@@ -255,7 +247,7 @@ def test_migration_example_falls_back_to_gcm_until_the_peer_has_the_plugin(net):
         west.start(example("migration/west.conf"))
         east.start(example("migration/east.conf"))
         west.initiate()
-        rekey(east, west, "--child site", "outbound CHILD_SA")
+        east.rekey(west)
         transfer(*sites(west, east))
         assert algorithms(west) == algorithms(east) == {GCM}
 

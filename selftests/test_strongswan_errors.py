@@ -13,7 +13,6 @@ pytestmark = pytest.mark.kernels("uml")
 
 NOT_FOR_IKE = "AES-CWC and auth256 can't protect an IKE_SA"
 NOT_FOR_IKEV1 = "AES-CWC and auth256 have no IKEv1 IDs"
-NO_INTEGRITY = "AES-CWC is an AEAD, remove the integrity algorithm"
 NO_CAMELLIA = "algorithm CAMELLIA_CCM_{} not supported by kernel!"
 PRIVATE = "set charon.send_vendor_id = yes on both peers"
 IKEV1 = "version = 1"
@@ -38,8 +37,7 @@ class TestConfiguration:
     @pytest.mark.parametrize(
         ("child", "connection", "cause"),
         [
-            ("esp_proposals = aes128cwc16-sha256", "", NO_INTEGRITY),
-            ("esp_proposals = aes256cwc8-auth256", "", NO_INTEGRITY),
+            ("", "proposals = aes128cwc16-prfsha256-x25519", NOT_FOR_IKE),
             ("", "proposals = aes128cwc16-sha256-x25519", NOT_FOR_IKE),
             ("", "proposals = aes128-auth256-prfsha256-x25519", NOT_FOR_IKE),
             ("esp_proposals = aes128cwc16", IKEV1, NOT_FOR_IKEV1),
@@ -60,28 +58,20 @@ class TestConfiguration:
         # Only the responder gets as far as the kernel.
         assert cause in initiator.log() or "CAMELLIA" in cause
 
-    @pytest.mark.parametrize(
-        ("child", "connection", "cause"),
-        [
-            ("esp_proposals = aes256cwc16-sha256-esn", "", NO_INTEGRITY),
-            ("", "proposals = aes128cwc16-sha256-x25519", NOT_FOR_IKE),
-        ],
-    )
-    def test_a_mistake_on_one_peer_is_logged_by_both(self, pair, child, connection, cause):
+    def test_a_mistake_on_one_peer_is_logged_by_both(self, pair):
         west, east = pair
-        west.reload(site("west", child, connection))
+        west.reload(site("west", "", "proposals = aes128cwc16-sha256-x25519"))
         east.reload(site("east"))
         assert_fails_cleanly(west, east)
-        assert cause in west.log()
-        assert cause in east.log()
+        assert NOT_FOR_IKE in west.log()
+        assert NOT_FOR_IKE in east.log()
 
     @pytest.mark.parametrize(
         ("child", "connection", "cause"),
         [
-            ("", "proposals = aes128cwc16-prfsha256-x25519", "for IKEv2 ESP proposals only"),
             ("", "proposals = aes128-auth256-x25519", "for IKEv2 ESP and AH proposals only"),
             ("ah_proposals = aes128cwc16", "", "for IKEv2 ESP proposals only"),
-            ("esp_proposals = aes128cwc16-aes128gcm16", "", "can't be contained in the same"),
+            ("esp_proposals = aes128cwc16-aes128", "", "can't be contained in the same"),
             ("esp_proposals = aes128cwc4", "", "algorithm 'aes128cwc4' not recognized"),
             ("esp_proposals = AES128CWC16", "", "algorithm 'AES128CWC16' not recognized"),
         ],
@@ -112,14 +102,14 @@ def test_private_algorithms_must_be_enabled(guest):
 @pytest.mark.kernels("uml", "6.1", "6.12", "7.3")
 def test_kernel_modules_absent(fresh_guest):
     fresh_guest.run("rm $(find /lib/modules/ | grep -E '/(xfrm_cwc|cwc|auth256).ko')")
-    proposals = {"cwc": "aes128cwc16", "auth256": "aes128-auth256"}
+    proposals = {"AES-CWC": "aes128cwc16", "auth256 in ESP": "aes128-auth256"}
     with two_hosts(fresh_guest) as net, gateways(net) as (west, east):
         east.start(site("east", f"esp_proposals = {','.join(proposals.values())}"))
         west.start(site("west"))
-        for module, proposal in proposals.items():
+        for name, proposal in proposals.items():
             west.reload(site("west", f"esp_proposals = {proposal}"))
             assert_fails_cleanly(west, east)
-            assert f"needs the modules xfrm_cwc and {module}, run cwc-check" in east.log()
+            assert f"the kernel can't install {name} (" in east.log()
 
 
 def assert_runs_without_the_plugin(west, cause):

@@ -17,6 +17,7 @@ from tools.guest.host import package_list
 PAGE = (CHECKOUT / "docs/strongswan.md").read_text()
 STEPS = re.findall(r"```sh\n# On (\w+)\n(.*?)```", PAGE, re.S)
 INSTALLED = {"etc/strongswan.d/charon/cwc.conf", "usr/lib/ipsec/plugins/libstrongswan-cwc.so"}
+INSTALLED |= {"etc/strongswan.d/cwc-clients.conf", "usr/lib/ipsec/plugins/cwc-clients.conf"}
 
 # The guest has neither systemd nor sshd.
 STAND_INS = """
@@ -81,7 +82,7 @@ def test_the_page_quotes_real_log_lines():
 
 def make(folder, *arguments, source=None):
     variables = f"STRONGSWAN_SRC={source or build.source(DEBIAN_12)}", f"O={folder}/build"
-    run("make", "-C", build.PLUGIN, *variables, f"DESTDIR={folder}/root", *arguments)
+    return run("make", "-C", build.PLUGIN, *variables, f"DESTDIR={folder}/root", *arguments)
 
 
 def test_install_keeps_an_edited_configuration_and_uninstall_leaves_nothing(tmp_path):
@@ -95,6 +96,30 @@ def test_install_keeps_an_edited_configuration_and_uninstall_leaves_nothing(tmp_
     assert configuration.read_text() == "edited"
     make(tmp_path, "uninstall", "clean")
     assert files(tmp_path) == set()
+
+
+def test_install_finds_fedoras_directories_and_uninstall_names_keywords(tmp_path):
+    root = tmp_path / "root"
+    theirs = {
+        "usr/lib64/strongswan/plugins/libstrongswan-kernel-netlink.so": "",
+        "etc/strongswan/strongswan.conf": "",
+        "etc/strongswan/swanctl/conf.d/named.conf": "esp_proposals = aes256cwc128, aes256gcm16",
+        "etc/strongswan/swanctl/conf.d/other.conf": "esp_proposals = aes128gcm16 # not aes128cwc",
+        "etc/strongswan/ipsec.conf": "\tesp=aes128-auth256!\r\n",
+    }
+    for name, text in theirs.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    make(tmp_path, "all", "install")
+    assert files(root) - set(theirs) == {
+        name.replace("etc/", "etc/strongswan/").replace("lib/ipsec", "lib64/strongswan")
+        for name in INSTALLED
+    }
+    include = (root / "etc/strongswan/strongswan.d/cwc-clients.conf").read_text()
+    assert "include /usr/lib64/strongswan/plugins/cwc-clients" in include
+    named = re.findall(r"^  /(\S+)", make(tmp_path, "uninstall"), re.M)
+    assert named == ["etc/strongswan/swanctl/conf.d/named.conf", "etc/strongswan/ipsec.conf"]
+    assert files(root) == set(theirs)
 
 
 def test_a_wrong_source_tree_is_named(tmp_path):

@@ -5,12 +5,23 @@
 # apt would install. Without apt, name a source tree in STRONGSWAN_SRC.
 
 O ?= ../../build/strongswan
-PLUGINDIR ?= /usr/lib/ipsec/plugins
 CFLAGS ?= -O2 -g
+
+# Where the installed strongSwan has its own, or else where Debian's would.
+# $(call locate,patterns for a file,default directory)
+locate = $(patsubst $(DESTDIR)%/,%,$(dir $(firstword \
+	$(wildcard $(foreach root,$(DESTDIR) /.,$(addprefix $(root),$(1)))) $(2)/)))
+libraries := $(foreach lib,/usr/lib* /usr/lib/*-linux-* /usr/local/lib*,$(lib)/ipsec $(lib)/strongswan)
+PLUGINDIR ?= $(abspath $(call locate,$(libraries:=/plugins/*-kernel-netlink.so),/usr/lib/ipsec/plugins))
+CONFDIR ?= $(abspath $(call locate,$(addsuffix /strongswan.conf,/etc /etc/strongswan /usr/local/etc),/etc))
 
 plugin := $(O)/libstrongswan-cwc.so
 installed_plugin := $(DESTDIR)$(PLUGINDIR)/libstrongswan-cwc.so
-installed_conf := $(DESTDIR)/etc/strongswan.d/charon/cwc.conf
+installed_conf := $(DESTDIR)$(CONFDIR)/strongswan.d/charon/cwc.conf
+# These settings are for one release, so they live and go with the plugin.
+clients := $(O)/cwc-clients.conf
+installed_clients := $(DESTDIR)$(PLUGINDIR)/cwc-clients.conf
+installed_include := $(DESTDIR)$(CONFDIR)/strongswan.d/cwc-clients.conf
 
 src := $(STRONGSWAN_SRC)
 version = $(shell sed -n 's/^AC_INIT(\[strongSwan\],\[\(.*\)\])/\1/p' '$(src)/configure.ac')
@@ -21,6 +32,8 @@ flags = -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers \
 	-Werror=incompatible-pointer-types -fPIC -include config.h -DVERSION='"$(version)"' \
 	-isystem '$(src)/src/libstrongswan' -isystem '$(src)/src/libcharon' \
 	$(call have,HAVE_MULTIPLE_KES,array_t .kes,sa/ikev2/keymat_v2.h) \
+	$(call have,HAVE_KEY_EXCHANGE,key_exchange_t,sa/ikev2/keymat_v2.h) \
+	$(call have,HAVE_INITIATE_LEVEL,level_t max_level,control/controller.h) \
 	$(call have,HAVE_GET_PROPOSALS_LOG,get_proposals.*bool log,config/child_cfg.h)
 
 # Always compiles: no time stamp shows that strongSwan has been upgraded.
@@ -30,6 +43,7 @@ ifdef STRONGSWAN_SRC
 	@mkdir -p '$(O)'
 	@echo '  CC  $(abspath $(plugin)) for strongSwan $(version)'
 	@$(CC) $(flags) $(CPPFLAGS) $(CFLAGS) -shared $(LDFLAGS) -o '$(plugin)' $(sort $(wildcard *.c))
+	@awk -f clients.awk '$(src)/configure.ac' >'$(clients)'
 else
 	@src=$$(./fetch-source) && $(MAKE) --no-print-directory STRONGSWAN_SRC="$$src"
 endif
@@ -38,11 +52,15 @@ install:
 	@test -f '$(plugin)' || { echo 'Run "make strongswan" first' >&2; exit 1; }
 	install -D -m 644 '$(plugin)' '$(installed_plugin)'
 	test -e '$(installed_conf)' || install -D -m 644 cwc.conf '$(installed_conf)'
+	install -m 644 '$(clients)' '$(installed_clients)'
+	printf '# Has charon-cmd and charon-nm load the cwc plugin, while that is installed.\n%s\n' \
+		'include $(PLUGINDIR)/cwc-clients.con[f]' >'$(installed_include)'
 
 uninstall:
-	rm -f '$(installed_plugin)' '$(installed_conf)'
+	@./warn-keywords '$(DESTDIR)'
+	rm -f '$(installed_plugin)' '$(installed_conf)' '$(installed_clients)' '$(installed_include)'
 
 clean:
-	rm -f '$(plugin)'
+	rm -f '$(plugin)' '$(clients)'
 
 .PHONY: all install uninstall clean

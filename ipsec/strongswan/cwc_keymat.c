@@ -10,8 +10,10 @@
 
 #ifdef HAVE_MULTIPLE_KES
 typedef array_t pfs_t;
-#else
+#elif defined(HAVE_KEY_EXCHANGE)
 typedef key_exchange_t pfs_t;
+#else
+typedef diffie_hellman_t pfs_t;
 #endif
 
 /**

@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 
+#include "cwc_config.h"
 #include "cwc_listener.h"
 #include "cwc_proposal.h"
+#include "cwc_vendor.h"
 
 #ifdef HAVE_GET_PROPOSALS_LOG
-#define GET_PROPOSALS(cfg, ...) (cfg)->get_proposals(cfg, ##__VA_ARGS__, FALSE)
+#define GET_PROPOSALS(cfg) (cfg)->get_proposals(cfg, FALSE)
 #else
-#define GET_PROPOSALS(cfg, ...) (cfg)->get_proposals(cfg, ##__VA_ARGS__)
+#define GET_PROPOSALS(cfg) (cfg)->get_proposals(cfg)
 #endif
 
 /**
@@ -23,8 +25,10 @@ static bool check_proposals(ike_sa_t *ike_sa, linked_list_t *proposals)
 	enumerator = proposals->create_enumerator(proposals);
 	while (enumerator->enumerate(enumerator, &proposal))
 	{
+		proposal = cwc_proposal_map(proposal, cwc_resolve, NULL);
 		usable |= cwc_proposal_is_ours(proposal) &&
 				  cwc_proposal_check(proposal, ike_sa->get_version(ike_sa));
+		proposal->destroy(proposal);
 	}
 	enumerator->destroy(enumerator);
 	return usable;
@@ -52,6 +56,7 @@ static bool ike_state_change(listener_t *this, ike_sa_t *ike_sa,
 	child_cfg_t *child_cfg;
 	enumerator_t *enumerator;
 
+	cwc_config_adopt(ike_sa);
 	if (state == IKE_CONNECTING && ike_cfg)
 	{
 		check_configured(ike_sa, GET_PROPOSALS(ike_cfg));
@@ -62,7 +67,7 @@ static bool ike_state_change(listener_t *this, ike_sa_t *ike_sa,
 		enumerator = peer_cfg->create_child_cfg_enumerator(peer_cfg);
 		while (enumerator->enumerate(enumerator, &child_cfg))
 		{
-			check_configured(ike_sa, GET_PROPOSALS(child_cfg, FALSE));
+			check_configured(ike_sa, cwc_config_get_stored(child_cfg));
 		}
 		enumerator->destroy(enumerator);
 	}
@@ -79,9 +84,7 @@ static bool alert(listener_t *this, ike_sa_t *ike_sa, alert_t alert,
 	if ((alert == ALERT_PROPOSAL_MISMATCH_IKE ||
 		 alert == ALERT_PROPOSAL_MISMATCH_CHILD) && ike_sa &&
 		check_proposals(ike_sa, va_arg(args, linked_list_t*)) &&
-		!ike_sa->supports_extension(ike_sa, EXT_STRONGSWAN) &&
-		!lib->settings->get_bool(lib->settings, "%s.accept_private_algs",
-								 FALSE, lib->ns))
+		!cwc_peer_is_known(ike_sa))
 	{
 		DBG1(DBG_CFG, "AES-CWC and auth256 are private algorithms, set "
 			 "charon.send_vendor_id = yes on both peers");
@@ -89,7 +92,30 @@ static bool alert(listener_t *this, ike_sa_t *ike_sa, alert_t alert,
 	return TRUE;
 }
 
+/**
+ * A responder picks a CHILD_SA's configuration after one of these two.
+ */
+static bool authorize(listener_t *this, ike_sa_t *ike_sa, bool final,
+					  bool *success)
+{
+	cwc_config_adopt(ike_sa);
+	return TRUE;
+}
+
+static bool message(listener_t *this, ike_sa_t *ike_sa, message_t *message,
+					bool incoming, bool plain)
+{
+	if (ike_sa && plain)
+	{
+		cwc_config_adopt(ike_sa);
+		cwc_vendor_exchange(ike_sa, message, incoming);
+	}
+	return TRUE;
+}
+
 listener_t cwc_listener = {
+	.authorize = authorize,
+	.message = message,
 	.ike_state_change = ike_state_change,
 	.alert = alert,
 };

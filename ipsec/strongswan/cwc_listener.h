@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 
 /**
- * Diagnostics. Most mistakes end in a bare NO_PROPOSAL_CHOSEN, so this logs
- * their causes. It has no effect on the negotiation.
+ * charon's events. Most mistakes end in a bare NO_PROPOSAL_CHOSEN, so this logs
+ * their causes. It also gives cwc_config and cwc_vendor their cues.
  */
 
 #ifndef CWC_LISTENER_H_

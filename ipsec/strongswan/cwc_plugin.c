@@ -6,6 +6,7 @@
  * the plugin reaches past the plugin API.
  */
 
+#include "cwc_config.h"
 #include "cwc_kernel.h"
 #include "cwc_keymat.h"
 #include "cwc_listener.h"
@@ -26,6 +27,7 @@ static bool register_cwc(plugin_t *this, plugin_feature_t *feature, bool reg,
 			return FALSE;
 		}
 		cwc_proposal_init();
+		cwc_config_init();
 		keymat_register_constructor(IKEV2, cwc_keymat_create);
 		charon->bus->add_listener(charon->bus, &cwc_listener);
 	}
@@ -33,6 +35,7 @@ static bool register_cwc(plugin_t *this, plugin_feature_t *feature, bool reg,
 	{
 		charon->bus->remove_listener(charon->bus, &cwc_listener);
 		keymat_register_constructor(IKEV2, NULL);
+		cwc_config_deinit();
 		cwc_proposal_deinit();
 		cwc_kernel_deinit();
 	}
@@ -50,6 +53,7 @@ static int get_features(plugin_t *this, plugin_feature_t *features[])
 		PLUGIN_CALLBACK(register_cwc, NULL),
 			PLUGIN_PROVIDE(CUSTOM, "cwc"),
 				PLUGIN_DEPENDS(CUSTOM, "kernel-ipsec"),
+				PLUGIN_DEPENDS(CUSTOM, "libcharon-sa-managers"),
 	};
 
 	*features = f;

@@ -2,20 +2,25 @@
 
 #include "cwc_proposal.h"
 
+/**
+ * libstrongswan applies its rules for an AEAD, such as dropping the hash, only
+ * to a fixed list of IDs. So a keyword is parsed as Camellia-CCM with a key
+ * length that no cipher has, and cwc_resolve() makes that AES-CWC.
+ */
+#define STAND_IN 0x8000
+
+#define KEYWORD(bits, suffix, icv) { "aes" #bits "cwc" suffix, \
+	ENCRYPTION_ALGORITHM, ENCR_CAMELLIA_CCM_ICV##icv, STAND_IN | bits }
+#define KEYWORDS(bits) \
+	KEYWORD(bits, "8", 8), KEYWORD(bits, "64", 8), \
+	KEYWORD(bits, "12", 12), KEYWORD(bits, "96", 12), \
+	KEYWORD(bits, "16", 16), KEYWORD(bits, "128", 16), KEYWORD(bits, "", 16)
+
 static proposal_token_t keywords[] = {
-	{ "aes128cwc8",  ENCRYPTION_ALGORITHM, ENCR_AES_CWC_ICV8,  128 },
-	{ "aes192cwc8",  ENCRYPTION_ALGORITHM, ENCR_AES_CWC_ICV8,  192 },
-	{ "aes256cwc8",  ENCRYPTION_ALGORITHM, ENCR_AES_CWC_ICV8,  256 },
-	{ "aes128cwc12", ENCRYPTION_ALGORITHM, ENCR_AES_CWC_ICV12, 128 },
-	{ "aes192cwc12", ENCRYPTION_ALGORITHM, ENCR_AES_CWC_ICV12, 192 },
-	{ "aes256cwc12", ENCRYPTION_ALGORITHM, ENCR_AES_CWC_ICV12, 256 },
-	{ "aes128cwc16", ENCRYPTION_ALGORITHM, ENCR_AES_CWC_ICV16, 128 },
-	{ "aes192cwc16", ENCRYPTION_ALGORITHM, ENCR_AES_CWC_ICV16, 192 },
-	{ "aes256cwc16", ENCRYPTION_ALGORITHM, ENCR_AES_CWC_ICV16, 256 },
-	{ "aes128cwc",   ENCRYPTION_ALGORITHM, ENCR_AES_CWC_ICV16, 128 },
-	{ "aes192cwc",   ENCRYPTION_ALGORITHM, ENCR_AES_CWC_ICV16, 192 },
-	{ "aes256cwc",   ENCRYPTION_ALGORITHM, ENCR_AES_CWC_ICV16, 256 },
-	{ "auth256",     INTEGRITY_ALGORITHM,  AUTH_AUTH256_128,     0 },
+	KEYWORDS(128),
+	KEYWORDS(192),
+	KEYWORDS(256),
+	{ "auth256", INTEGRITY_ALGORITHM, AUTH_AUTH256_128, 0 },
 };
 
 static enum_name_t encryption_names = {
@@ -49,14 +54,82 @@ static proposal_token_t *parse_keyword(const char *name)
 	return NULL;
 }
 
-/**
- * Check whether a proposal has AES-CWC.
+/*
+ * Described in header
  */
-static bool has_aes_cwc(proposal_t *this)
+bool cwc_resolve(void *unused, protocol_id_t protocol, transform_type_t type,
+				 uint16_t *alg, uint16_t *bits)
 {
-	return this->has_transform(this, ENCRYPTION_ALGORITHM, ENCR_AES_CWC_ICV8) ||
-		   this->has_transform(this, ENCRYPTION_ALGORITHM, ENCR_AES_CWC_ICV12) ||
-		   this->has_transform(this, ENCRYPTION_ALGORITHM, ENCR_AES_CWC_ICV16);
+	if (type == ENCRYPTION_ALGORITHM && (*bits & STAND_IN) &&
+		*alg >= ENCR_CAMELLIA_CCM_ICV8 && *alg <= ENCR_CAMELLIA_CCM_ICV16)
+	{
+		*alg += ENCR_AES_CWC_ICV8 - ENCR_CAMELLIA_CCM_ICV8;
+		*bits &= ~STAND_IN;
+	}
+	return TRUE;
+}
+
+/*
+ * Described in header
+ */
+proposal_t *cwc_proposal_map(proposal_t *proposal, cwc_transform_map_t *map,
+							 void *user)
+{
+	protocol_id_t protocol = proposal->get_protocol(proposal);
+	proposal_t *copy = proposal_create(protocol, 0);
+	enumerator_t *enumerator;
+	transform_type_t type;
+	uint16_t alg, bits;
+	bool whole = TRUE;
+
+	/* every type that IKEv2 can encode, so that no key exchange is lost */
+	for (type = 1; type <= UINT8_MAX; type++)
+	{
+		bool had = FALSE, has = FALSE;
+
+		enumerator = proposal->create_enumerator(proposal, type);
+		while (enumerator->enumerate(enumerator, &alg, &bits))
+		{
+			had = TRUE;
+			if (map(user, protocol, type, &alg, &bits))
+			{
+				copy->add_algorithm(copy, type, alg, bits);
+				has = TRUE;
+			}
+		}
+		enumerator->destroy(enumerator);
+		whole &= has == had;
+	}
+	if (!whole)
+	{
+		copy->destroy(copy);
+		return NULL;
+	}
+	return copy;
+}
+
+/**
+ * Check whether a proposal has an algorithm in a range of IDs.
+ */
+static bool has_any(proposal_t *proposal, transform_type_t type,
+					uint16_t first, uint16_t last)
+{
+	enumerator_t *enumerator = proposal->create_enumerator(proposal, type);
+	bool found = FALSE;
+	uint16_t alg;
+
+	while (enumerator->enumerate(enumerator, &alg, NULL))
+	{
+		found |= alg >= first && alg <= last;
+	}
+	enumerator->destroy(enumerator);
+	return found;
+}
+
+static bool has_aes_cwc(proposal_t *proposal)
+{
+	return has_any(proposal, ENCRYPTION_ALGORITHM, ENCR_AES_CWC_ICV8,
+				   ENCR_AES_CWC_ICV16);
 }
 
 /**
@@ -97,8 +170,8 @@ static const char *check_key_lengths(proposal_t *proposal)
 bool cwc_proposal_is_ours(proposal_t *proposal)
 {
 	return has_aes_cwc(proposal) ||
-		   proposal->has_transform(proposal, INTEGRITY_ALGORITHM,
-								   AUTH_AUTH256_128);
+		   has_any(proposal, INTEGRITY_ALGORITHM, AUTH_AUTH256_128,
+				   AUTH_AUTH256_128);
 }
 
 /*

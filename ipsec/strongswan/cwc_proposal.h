@@ -28,6 +28,26 @@ static inline bool cwc_is_aes_cwc(uint16_t alg)
 }
 
 /**
+ * Change a transform, or return FALSE to leave it out.
+ */
+typedef bool cwc_transform_map_t(void *user, protocol_id_t protocol,
+								 transform_type_t type, uint16_t *alg,
+								 uint16_t *bits);
+
+/**
+ * The map that turns what an AES-CWC keyword is parsed as into AES-CWC.
+ */
+cwc_transform_map_t cwc_resolve;
+
+/**
+ * Copy a configured proposal, with a map applied to each transform.
+ *
+ * @return				NULL if it would lose every transform of some type
+ */
+proposal_t *cwc_proposal_map(proposal_t *proposal, cwc_transform_map_t *map,
+							 void *user);
+
+/**
  * Check whether a proposal contains AES-CWC or auth256.
  */
 bool cwc_proposal_is_ours(proposal_t *proposal);

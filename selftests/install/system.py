@@ -51,8 +51,6 @@ def pristine(suite: str) -> Path:
         options = "--variant=apt", "--dpkgopt=force-unsafe-io", "--skip=cleanup/apt/lists"
         sources = debian.sources(suite).encode()
         include = f"--include={','.join(PACKAGES)}"
-        if suite == "bullseye":  # whose archive has lost some of its cloud kernel's packages
-            include = include.replace("-cloud", "")
         run("mmdebstrap", *options, include, suite, draft / "root", "-", stdin=sources)
 
     host.install("install")

@@ -4,9 +4,10 @@
 import functools
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
-from tools.guest import debian, host
+from tools.guest import debian, host, stock
 from tools.guest.cache import CACHE, CHECKOUT, locked, run
 
 PLUGIN = CHECKOUT / "ipsec/strongswan"
@@ -27,17 +28,28 @@ def tar(*arguments: str | Path) -> bytes:
 
 
 @functools.cache
-def plugin(suite: str) -> bytes:
+def plugin(suite: str, machine: str = "amd64") -> bytes:
     """Return what `make install` installs for this release's strongSwan."""
     with tempfile.TemporaryDirectory() as folder:
         variables = f"STRONGSWAN_SRC={source(suite)}", f"O={folder}", f"DESTDIR={folder}/root"
-        run("make", "-C", PLUGIN, *variables, "CFLAGS=-O2 -Werror", "all", "install")
+        # The host's C library is too new for Debian 11.
+        toolchain = debian.inside(stock.sysroot("5.10")) if suite == "bullseye" else []
+        compiler = f"CC={debian.CROSS_COMPILE[machine]}gcc", "CFLAGS=-O2 -Werror"
+        run(*toolchain, "make", "-C", PLUGIN, *variables, *compiler, "all", "install")
         return tar("-C", f"{folder}/root", "etc", "usr")
 
 
-def daemon(suite: str) -> bytes:
-    """Return a root file system with this release's charon and swanctl."""
-    packages = "charon-systemd", "coreutils", "dash", "libstrongswan-standard-plugins"
+def released_plugin(tree: Path) -> bytes:
+    """The same for Debian 12, from the first release's sources."""
+    variables = f"STRONGSWAN_SRC={source('bookworm')}", f"DESTDIR={tree}/root"
+    run("make", "-C", tree / "ipsec/strongswan", *variables, "all", "install")
+    return tar("-C", tree / "root", "etc", "usr")
+
+
+def daemon(suite: str, others: Sequence[str] = ()) -> bytes:
+    """Return a root file system with this release's charon and swanctl, or with other packages."""
+    usual = "charon-systemd", "libstrongswan-standard-plugins"
+    packages = "coreutils", "dash", *(others or usual)
     return tar("-C", debian.sysroot(suite, packages), "--exclude=share", "--exclude=gconv", ".")
 
 

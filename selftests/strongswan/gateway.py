@@ -8,7 +8,7 @@ file is where an administrator would put it, and the rest of the configuration i
 import os
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +19,7 @@ from tools.guest import Guest
 from tools.guest.cache import CHECKOUT
 
 EXAMPLES = CHECKOUT / "ipsec/examples"
-DEBIAN_12, DEBIAN_13, SID = "bookworm", "trixie", "sid"
+DEBIAN_11, DEBIAN_12, DEBIAN_13, SID = "bullseye", "bookworm", "trixie", "sid"
 PSK = os.urandom(32)
 CONNECTIONS = "/etc/swanctl/conf.d/connections.conf"
 LOG = "/var/log/charon.log"
@@ -70,8 +70,27 @@ class Gateway(Host):
         secret = f"secrets {{ ike {{ secret = 0x{PSK.hex()}\n }} }}\n"
         self.put("/etc/swanctl/conf.d/secret.conf", secret)
         if suite:
-            self.unpack(build.plugin(suite))
+            self.unpack(build.plugin(suite, self.guest.machine))
             self.put("/etc/strongswan.d/send-vendor-id.conf", example("send-vendor-id.conf"))
+
+    def prefer(self, choice: str = "yes") -> None:
+        """Have the plugin's one line, and no other setting, as from the next start or reload."""
+        self.sh("rm -f /etc/strongswan.d/send-vendor-id.conf")
+        setting = example("prefer-cwc.conf").replace("= yes", f"= {choice}")
+        self.put("/etc/strongswan.d/prefer-cwc.conf", setting)
+
+    def rekey(self, other: "Gateway", what: str = "--child site") -> None:
+        """Rekey an SA, and wait until both have given up the old one."""
+        last_words = "outbound CHILD_SA" if what.startswith("--child") else "IKE_SA deleted"
+        counts = [side.log().count(last_words) for side in (self, other)]
+        self.sh(f"swanctl --rekey {what}")
+        for side, count in zip((self, other), counts, strict=True):
+            side.wait_for_log(last_words, count + 1)
+
+    def cipher(self) -> str:
+        """Return the proposal of the newest CHILD_SA."""
+        installed = re.findall(r"#(\d+), reqid \d+, INSTALLED, \S+, (\S+)", self.sas())
+        return str(max(installed, key=lambda each: int(each[0]))[1])
 
     def start(self, connections: str) -> None:
         self.put(CONNECTIONS, connections)
@@ -116,26 +135,27 @@ def site(side: str, child: str = "", connection: str = "") -> str:
     return f"{example(f'site-to-site/{side}.conf')}connections {{ {overrides} }}\n"
 
 
-def lower_root(guest: Guest, suite: str) -> str:
+def lower_root(guest: Guest, suite: str, others: Sequence[str]) -> str:
     """Return the directory in the guest that has this release's files."""
-    if suite == DEBIAN_12:
+    if suite == DEBIAN_12 and not others:
         return "/"
-    root = f"/tmp/{suite}"
+    root = "-".join([f"/tmp/{suite}", *others[:1]])
     if guest.run(f"test -d {root}", check=False).returncode:
-        guest.run(f"mkdir {root} && tar -xC {root}", input=build.daemon(suite))
+        guest.run(f"mkdir {root} && tar -xC {root}", input=build.daemon(suite, others))
     return root
 
 
 @contextmanager
-def gateway(host: Host, suite: str = DEBIAN_12) -> Iterator[Gateway]:
-    """Give the host a release's strongSwan, not yet started, and without the plugin."""
+def gateway(host: Host, suite: str = DEBIAN_12, others: Sequence[str] = ()) -> Iterator[Gateway]:
+    """Give the host a release's strongSwan, or other packages: unstarted, and with no plugin."""
     guest, result = host.guest, Gateway(**vars(host))
-    folder = os.path.dirname(result.root)
+    folder, lower = os.path.dirname(result.root), lower_root(guest, suite, others)
     guest.run(
         f"""set -e
         mkdir -p {folder}; cd {folder}; mkdir root upper work
-        mount -t overlay -o lowerdir={lower_root(guest, suite)},upperdir=upper,workdir=work - root
-        mkdir -p root/dev root/proc root/run root/var/log; ln -sfn /run root/var/run
+        mount -t overlay -o lowerdir={lower},upperdir=upper,workdir=work - root
+        mkdir -p root/dev root/proc root/run root/var/log root/etc/strongswan.d
+        ln -sfn /run root/var/run
         mount --bind /dev root/dev; mount --bind /proc root/proc
         cat >root/usr/sbin/charon-service; chmod +x root/usr/sbin/charon-service
         echo '{SETTINGS}' >root/etc/strongswan.d/tests.conf""",

@@ -28,11 +28,11 @@ def mirror(label: str) -> str:
     return found[0]
 
 
-def sources(suite: str, arch: str = "amd64") -> str:
+def sources(suite: str) -> str:
     release = suite.removesuffix("-backports")
     archives = [(mirror("Debian"), name) for name in sorted({release, suite})]
-    # Debian 11's updates are no longer there for arm64.
-    if release != "sid" and not (release == "bullseye" and "arm64" in arch):
+    # Debian 11's security archive has closed, and lists files that are gone.
+    if release not in ("sid", "bullseye"):
         archives.append((mirror("Debian-Security"), f"{release}-security"))
     return "".join(f"deb [signed-by={KEYRING}] {uri} {name} main\n" for uri, name in archives)
 
@@ -81,7 +81,7 @@ def unpack(root: Path, suite: str, packages: Sequence[str], arch: str = "amd64")
         f"--setup-hook={merge_usr}",
         *(f"--aptopt={line}" for line in settings),
         *(suite, root, "-"),
-        stdin=sources(suite, arch).encode(),
+        stdin=sources(suite).encode(),
     )
     run("rm", "-rf", *UNWANTED, cwd=root)
 
