@@ -7,7 +7,7 @@
 #include "hash127.h"
 
 #define WORD		HASH127_WORD_SIZE
-#define SECTION_SIZE	4096
+#define MAX_SECTION	4096
 
 /* Strides, in words.  A table for one use is on the stack, and so is smaller. */
 #define PREPARED_WORDS	64
@@ -40,7 +40,7 @@ static __always_inline size_t hash_strides(const struct hash127_core *core, cons
 	for (len = round_down(len, stride); done < len; done += n) {
 		if (!core_enter(core, hash127_cores)->hash)
 			break;
-		n = min_t(size_t, len - done, SECTION_SIZE);
+		n = min_t(size_t, len - done, MAX_SECTION);
 		*h = core->hash(table, words + done, n, *h);
 		core_leave(core);
 	}

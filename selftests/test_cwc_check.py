@@ -161,6 +161,14 @@ def test_strongswan(fresh_guest):
     expect(guest, "strongswan")
     expect(guest, "strongswan", "needs-root", prefix=NOBODY)
 
+    guest.run(f"rm {VENDOR_ID}")
+    guest.put("/etc/strongswan.d/prefer-cwc.conf", example("prefer-cwc.conf").encode())
+    guest.run("cp /usr/sbin/charon-systemd /usr/sbin/charon-cmd")  # only its name and version count
+    expect(guest, "strongswan")
+    guest.run("rm /etc/strongswan.d/cwc-clients.conf")
+    assert expect(guest, "strongswan", "plugin-disabled").says("plugin into charon-cmd")
+    guest.run("rm /usr/sbin/charon-cmd")
+
     own = "charon {\n load = random kernel-netlink\n accept_private_algs = yes\n}\n"
     guest.run(f"echo {shlex.quote(own)} >/tmp/own.conf")
     report = expect(guest, "strongswan", "plugin-disabled", prefix="STRONGSWAN_CONF=/tmp/own.conf")

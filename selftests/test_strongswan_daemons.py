@@ -113,7 +113,7 @@ def test_libreswan_gets_gcm(net):
         west.prepare(DEBIAN_12)
         west.prefer()
         west.start(site("west", "esp_proposals = aes128gcm16-ecp256\n start_action = none"))
-        lines = """authby=secret esp=aes_gcm128-dh19 ike=aes128-sha2_256-dh19 esn=no auto=ignore
+        lines = """authby=secret esp=aes_gcm128-null;dh19 ike=aes128-sha2_256;dh19 esn=no
             left=192.0.2.2 leftid=@east.example.com leftsubnet=10.2.0.0/16 leftupdown=%disabled
             right=192.0.2.1 rightid=@west.example.com rightsubnet=10.1.0.0/16""".split()
         east.put("/etc/ipsec.conf", "\n\t".join(["conn site", *lines]) + "\n")
@@ -124,7 +124,7 @@ def test_libreswan_gets_gcm(net):
             certutil -N -d sql:/var/lib/ipsec/nss --empty-password
             ./pluto --config /etc/ipsec.conf --nofork --stderrlog >{LOG} 2>&1 &
             until ./whack --listen; do kill -0 $!; sleep 0.1; done
-            ./addconn site"""
+            ./addconn site || {{ tail {LOG}; exit 1; }}"""
         )
         for initiate in west.initiate, lambda: east.sh("ipsec whack --name site --initiate"):
             initiate()

@@ -28,6 +28,9 @@ pytest_plugins = ["selftests.ipsec.fixtures"]
 pytestmark = pytest.mark.kernels("uml")
 
 GCM_ONLY = "esp_proposals = aes128gcm16"
+# By default, 5.9.1 picks a PRF that 6.1 offers and cannot run.
+IKE = "proposals = aes128-sha256-ecp256"
+CHILDLESS = "childless = force"  # so that the first CHILD_SA has a key exchange
 CWC, GCM = "ESP:AES_CWC_16-128", "ESP:AES_GCM_16-128"
 
 
@@ -66,7 +69,7 @@ def test_each_gcm_proposal_gets_its_twin_and_nothing_weaker(net, suites):
         start(west, east)
         for proposals, cipher in cases.items():
             for peer in west, east:
-                peer.reload(site(peer.name, f"esp_proposals = {proposals}"))
+                peer.reload(site(peer.name, f"esp_proposals = {proposals}", IKE))
             for pair in (west, east), (east, west):
                 expect(cipher, *pair)
         for pair in (west, east), (east, west):
@@ -74,9 +77,9 @@ def test_each_gcm_proposal_gets_its_twin_and_nothing_weaker(net, suites):
             assert west.cipher() == f"{CWC}/CURVE_25519"
 
         # A smaller key or ICV, or no key exchange, is no twin.
-        east.reload(site("east", "esp_proposals = aes256gcm16-x25519"))
+        east.reload(site("east", "esp_proposals = aes256gcm16-x25519", IKE))
         for weaker in "aes128cwc16-x25519", "aes256cwc12-x25519", "aes256cwc16":
-            west.reload(site("west", f"esp_proposals = {weaker}", "childless = force"))
+            west.reload(site("west", f"esp_proposals = {weaker}", f"{IKE}\n{CHILDLESS}"))
             assert "NO_PROPOSAL_CHOSEN" in west.sh("swanctl --initiate --child site || true")
 
 
@@ -129,8 +132,8 @@ def test_the_first_releases_plugin_negotiates_with_this_one(net, tmp_path):
 
 
 @contextmanager
-def nothing_lost_or_in_clear(net, west, east):
-    """Under a TCP transfer. The kernel counts each packet that it drops."""
+def nothing_in_clear(net, west, east):
+    """Under a TCP transfer, which must arrive whole."""
     for host in net.west, net.east:
         host.sh("cd /proc/sys/net/ipv4; echo 4096 16384 16384 | tee tcp_rmem tcp_wmem")
     with net.west.capture() as frames, transferring(*sites(west, east)) as written:
@@ -139,14 +142,13 @@ def nothing_lost_or_in_clear(net, west, east):
         wait_until(lambda: written() > target, "the transfer to go on")
     sent = [frame for frame in frames if frame[6:12].hex(":") == net.west.mac]
     assert sent and not [frame for frame in sent if frame[23] == 6 and TCP in Ether(frame)]
-    assert net.west.xfrm_errors() == net.east.xfrm_errors() == {}
 
 
 def test_a_running_tunnel_moves_there_and_back(net):
     with gateways(net, DEBIAN_12, DEBIAN_13) as (west, east):
         start(west, east, prefer="no")
         expect(GCM, west, east)
-        with nothing_lost_or_in_clear(net, west, east):
+        with nothing_in_clear(net, west, east):
             for peer in west, east:
                 peer.prefer()
                 peer.sh("swanctl --reload-settings")
@@ -162,6 +164,8 @@ def test_a_running_tunnel_moves_there_and_back(net):
             east.sh("swanctl --reload-settings")
             west.rekey(east)
             assert west.cipher() == GCM
+        # TCP would hide a lost packet, but the kernel counts each one that it drops.
+        assert net.west.xfrm_errors() == net.east.xfrm_errors() == {}
 
 
 def test_a_running_tunnel_moves_by_keywords(net):
@@ -171,7 +175,7 @@ def test_a_running_tunnel_moves_by_keywords(net):
         west.initiate()
         for proposals, cipher in {"aes128cwc16, aes128gcm16": CWC, "aes128gcm16": GCM}.items():
             (old,) = re.findall(r"#(\d+), reqid \d+, INSTALLED", west.sas())
-            with transferring(*sites(west, east)):
+            with nothing_in_clear(net, west, east):
                 for peer in west, east:
                     peer.put(CONNECTIONS, site(peer.name, f"esp_proposals = {proposals}"))
                     peer.sh("swanctl --load-all")

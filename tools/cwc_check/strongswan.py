@@ -16,6 +16,8 @@ from .verdict import NOT_APPLICABLE, OK, Verdict, combine, failed, needs_root
 PLUGIN = "libstrongswan-cwc.so"
 BUILD = "make strongswan && make -C ipsec/strongswan install PLUGINDIR={}"
 RESTART = "systemctl restart strongswan"
+# These take none of charon's settings, but for those that the plugin reads there itself.
+CLIENTS = "charon-cmd", "charon-nm"
 
 
 def find(*patterns: str) -> list[Path]:
@@ -52,7 +54,8 @@ def settings_problem(daemon: Path, file: Path) -> Verdict:
         return failed("plugin-disabled", f"{error.filename}: {error.strerror}.", "Restore it.")
 
     def get(key: str) -> str:
-        return settings.get(f"{daemon.name}.{key}", f"charon.{key}").lower()
+        inherits = daemon.name not in CLIENTS or key in ("send_vendor_id", "plugins.cwc.prefer")
+        return settings.get(f"{daemon.name}.{key}", *[f"charon.{key}"] * inherits).lower()
 
     def enabled(key: str) -> bool:
         return get(key) in ("yes", "true", "enabled", "1")
@@ -65,15 +68,21 @@ def settings_problem(daemon: Path, file: Path) -> Verdict:
     else:
         loads = "cwc" in get("load").replace("!", " ").split()
         remedy = f"In {file}, set charon.load_modular = yes, or add cwc to charon.load."
+    if daemon.name in CLIENTS:
+        remedy = (
+            f"Add cwc to any {daemon.name}.load of your own. If you have none, install the plugin "
+            f"again, with its {file.parent}/strongswan.d/cwc-clients.conf."
+        )
     if not loads:
-        cause = "strongSwan's configuration does not load the cwc plugin."
+        cause = f"strongSwan's configuration does not load the cwc plugin into {daemon.name}."
         verdicts.append(failed("plugin-disabled", cause, f"{remedy} Then:\n{RESTART}"))
-    if not enabled("send_vendor_id") and not enabled("accept_private_algs"):
+    if not any(map(enabled, ("plugins.cwc.prefer", "send_vendor_id", "accept_private_algs"))):
         verdicts.append(
             failed(
                 "private-algorithms-off",
                 "strongSwan sends no vendor ID, so its peer will refuse private algorithms.",
-                "On both peers, as root:\nprintf 'charon {\\n send_vendor_id = yes\\n}\\n' "
+                "Set charon.plugins.cwc.prefer = yes. Or, if your connections name AES-CWC, on both "
+                "peers as root:\nprintf 'charon {\\n send_vendor_id = yes\\n}\\n' "
                 f">{file.parent}/strongswan.d/send-vendor-id.conf\n{RESTART}",
             )
         )
@@ -95,7 +104,8 @@ def process_problem(daemon: Path) -> Verdict:
 
 @functools.cache
 def check() -> Verdict:
-    daemons = find("*bin/charon-systemd", "lib*/ipsec/charon", "lib*/strongswan/charon")
+    private = (f"lib*/{top}/charon{end}" for top in ("ipsec", "strongswan") for end in ("", "-nm"))
+    daemons = find("*bin/charon-systemd", "*bin/charon-cmd", *private)
     if not daemons:
         return NOT_APPLICABLE
     files = find("etc/strongswan.conf", "etc/strongswan/strongswan.conf")
