@@ -13,6 +13,7 @@ pytest = $(PYTHON) -m pytest selftests --numprocesses=2 --dist=loadgroup $(KERNE
 sources = $(wildcard Kbuild arch compat crypto dkms.conf include ipsec lib selftests tools)
 
 .PHONY: modules install uninstall headers clean test soak lint demo bench deb rpm kernel-patch strongswan
+.PHONY: library install-library uninstall-library
 
 # Before 6.13, Kbuild puts objects beside their sources: give it a tree of links.
 modules: headers
@@ -60,6 +61,16 @@ bench:
 
 kernel-patch:
 	@$(PYTHON) -m tools.series
+
+library:
+	@pkg-config --exists nettle libb2 || $(PYTHON) -m tools.prepare library
+	$(MAKE) -f libcwc/Makefile
+
+install-library: library
+	$(MAKE) -f libcwc/Makefile install
+
+uninstall-library:
+	$(MAKE) -f libcwc/Makefile uninstall
 
 strongswan:
 	$(MAKE) -C ipsec/strongswan

@@ -3,12 +3,61 @@
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <crypto/internal/hash.h>
+#include <linux/percpu.h>
 #include <linux/sizes.h>
 
 #include "../lib/auth256.h"
 #include "driver.h"
 
-static_assert(sizeof(struct crypto_shash) + sizeof(struct auth256_key) <= SZ_16K);
+static_assert(sizeof(struct crypto_shash) + sizeof(struct auth256_key) <= SZ_4K);
+static_assert(sizeof(struct auth256_long_cache) <= SZ_16K);
+
+struct work_area {
+	u8 bytes[AUTH256_WORK_SIZE] __aligned(64);
+	bool taken;
+};
+
+static struct work_area __percpu *work_areas;
+
+/* An interrupt that finds it taken does without. */
+void *auth256_get_work(void)
+{
+	preempt_disable();
+	if (!this_cpu_xchg(work_areas->taken, true))
+		return this_cpu_ptr(work_areas)->bytes;
+	preempt_enable();
+	return NULL;
+}
+
+void auth256_put_work(void)
+{
+	barrier();
+	this_cpu_write(work_areas->taken, false);
+	preempt_enable();
+}
+
+/* Once for each key that meets a long message.  Without the memory, that is only slower. */
+static noinline void add_long_cache(struct auth256_key *key)
+{
+	struct auth256_long_cache *cache;
+
+	/* There, even this allocation may sleep. */
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) && !preemptible())
+		return;
+	cache = kmalloc(sizeof(*cache), GFP_NOWAIT | __GFP_NOWARN);
+	if (!cache)
+		return;
+	auth256_fill_cache(key, cache);
+	if (cmpxchg(&key->long_cache, NULL, cache))
+		kfree_sensitive(cache);
+}
+
+static void auth256_drop_cache(struct crypto_shash *tfm)
+{
+	struct auth256_key *key = crypto_shash_ctx(tfm);
+
+	kfree_sensitive(key->long_cache);
+}
 
 static int auth256_setkey(struct crypto_shash *tfm, const u8 *key, unsigned int keylen)
 {
@@ -16,6 +65,7 @@ static int auth256_setkey(struct crypto_shash *tfm, const u8 *key, unsigned int 
 
 	if (keylen != AUTH256_KEY_SIZE)
 		return -EINVAL;
+	auth256_drop_cache(tfm);
 	auth256_prepare(core_of(driver, auth256_core), crypto_shash_ctx(tfm), driver->variant, key);
 	return 0;
 }
@@ -28,7 +78,13 @@ static int auth256_init(struct shash_desc *desc)
 
 static int auth256_finup(struct shash_desc *desc, const u8 *data, unsigned int len, u8 *out)
 {
-	return auth256_process(crypto_shash_ctx(desc->tfm), shash_desc_ctx(desc), data, len, out);
+	struct auth256_stream *stream = shash_desc_ctx(desc);
+	struct auth256_key *key = crypto_shash_ctx(desc->tfm);
+
+	if (stream->hash.len + len >= HASH256_CACHE_SIZE + AUTH256_NONCE_SIZE &&
+	    !READ_ONCE(key->long_cache))
+		add_long_cache(key);
+	return auth256_process(key, stream, data, len, out);
 }
 
 static int auth256_update(struct shash_desc *desc, const u8 *data, unsigned int len)
@@ -57,6 +113,7 @@ static int __init auth256_add(struct driver *driver)
 	.variant = _variant,					\
 	.shash = {						\
 		.setkey = auth256_setkey,			\
+		.exit_tfm = auth256_drop_cache,			\
 		.init = auth256_init,				\
 		.update = auth256_update,			\
 		.final = auth256_final,				\
@@ -77,7 +134,25 @@ static const struct driver models[] __initconst = {
 };
 
 static struct algorithm auth256_algorithm __refdata = ALGORITHM(auth256, &auth256_preferred);
-module_driver(auth256_algorithm, add_drivers, remove_drivers);
+
+static int __init auth256_module_init(void)
+{
+	int err;
+
+	work_areas = alloc_percpu(struct work_area);
+	err = work_areas ? add_drivers(&auth256_algorithm) : -ENOMEM;
+	if (err)
+		free_percpu(work_areas);
+	return err;
+}
+module_init(auth256_module_init);
+
+static void __exit auth256_module_exit(void)
+{
+	remove_drivers(&auth256_algorithm);
+	free_percpu(work_areas);
+}
+module_exit(auth256_module_exit);
 
 MODULE_DESCRIPTION("Hash256 universal hash and Auth256 message authentication codes");
 MODULE_LICENSE("GPL");

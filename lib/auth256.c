@@ -20,6 +20,8 @@
 
 /* A span is one section. */
 #define MAX_SPAN 16384
+/* Fewer bytes than this take longer in a batch of their own than pair by pair. */
+#define MIN_BATCH(word_size) (2048 + 128 * (word_size))
 
 static void key_stream(u8 *out, size_t len, const struct aes_enckey *aes, u64 counter)
 {
@@ -36,12 +38,30 @@ static void key_stream_generic(u8 *out, size_t len, const struct aes_enckey *aes
 	key_stream(out, len, aes, 0);
 }
 
-static void hash_generic(struct hash256_state *state, const struct hash256_span *span)
+/* Returns how many of the span's first bytes it has hashed. */
+static size_t hash_batches(struct hash256_state *state, const struct hash256_span *span,
+			   hash256_sliced_fn *sliced, size_t word_size)
+{
+	size_t len = round_down(span->len, 8 * word_size * HASH256_PAIR_SIZE);
+	void *work;
+
+	if (span->len - len >= MIN_BATCH(word_size))
+		len = span->len;
+	work = len && span->r ? auth256_get_work() : NULL;
+	if (!work)
+		return 0;
+	sliced(state->points, work, span->m, span->r, len, 1);
+	memzero_explicit(work, HASH256_WORK_SIZE(word_size));
+	auth256_put_work();
+	return len;
+}
+
+static void hash_from(size_t start, struct hash256_state *state, const struct hash256_span *span)
 {
 	size_t len = span->len + (span->last ? HASH256_PAIR_SIZE : 0);
 	u8 r[HASH256_PAIR_SIZE];
 
-	for (size_t i = 0; i < len; i += HASH256_PAIR_SIZE) {
+	for (size_t i = start; i < len; i += HASH256_PAIR_SIZE) {
 		if (!span->r)
 			key_stream(r, sizeof(r), span->aes, span->counter + i / AES_BLOCK_SIZE);
 		hash256_add_points(state->points, i < span->len ? &span->m[i] : span->last,
@@ -54,6 +74,16 @@ static void hash_generic(struct hash256_state *state, const struct hash256_span 
 		wipe_deep_stack();
 }
 
+static void hash_generic(struct hash256_state *state, const struct hash256_span *span)
+{
+	hash_from(hash_batches(state, span, hash256_sliced_64, 8), state, span);
+}
+
+static inline void hash_128(struct hash256_state *state, const struct hash256_span *span)
+{
+	hash_from(hash_batches(state, span, hash256_sliced_128, 16), state, span);
+}
+
 static void prf_generic(const struct blake2s_ctx *prf, u8 first, const u8 *in, size_t len, u8 *out)
 {
 	struct blake2s_ctx ctx = *prf;
@@ -62,10 +92,13 @@ static void prf_generic(const struct blake2s_ctx *prf, u8 first, const u8 *in, s
 	blake2s_final(&ctx, out);
 }
 
-#define PORTABLE_CORE { { "generic", 100 }, hash_generic, key_stream_generic, prf_generic }
+#define SLICED(bits) .sliced = hash256_sliced_##bits, .word_size = (bits) / 8
+#define PORTABLE_CORE { { "generic", 100 }, hash_generic, key_stream_generic, prf_generic, SLICED(64) }
 
 #ifdef CONFIG_X86_64
 #include "../arch/x86/auth256.h"
+#elif defined(CORES_ARM64)
+#include "../arch/arm64/auth256.h"
 #else
 const struct auth256_core auth256_cores[] = { PORTABLE_CORE, {} };
 #endif
@@ -99,9 +132,8 @@ static void hash_pairs(const struct hash256_key *key, struct hash256_state *stat
 	}
 }
 
-/* With @final, this pads the message too, and leaves its hash in @state->sum. */
-static void hash256_update(const struct hash256_key *key, struct hash256_state *state,
-			   const u8 *m, size_t len, bool final)
+void hash256_update(const struct hash256_key *key, struct hash256_state *state, const u8 *m,
+		    size_t len, bool final)
 {
 	size_t used = state->len % HASH256_PAIR_SIZE, whole;
 	u64 pos = state->len - used;
@@ -156,10 +188,26 @@ int auth256_mac(const u8 *r, size_t r_len, const u8 pad[AUTH256_TAG_SIZE],
 }
 EXPORT_SYMBOL_GPL(auth256_mac);
 
+/* Returns the key whose first @len bytes are those that this writes to @cache. */
+static struct hash256_key fill(const struct auth256_core *core, const struct aes_enckey *aes,
+			       u8 *cache, size_t len)
+{
+	const struct auth256_core *section = core_enter(core, auth256_cores);
+
+	section->key_stream(cache, len, aes);
+	core_leave(section);
+	wipe_deep_stack();
+	return (struct hash256_key){ core, cache, len, aes };
+}
+
+void auth256_fill_cache(const struct auth256_key *key, struct auth256_long_cache *cache)
+{
+	cache->hash = fill(key->hash.core, &key->aes, cache->r, sizeof(cache->r));
+}
+
 void auth256_prepare(const struct auth256_core *core, struct auth256_key *key,
 		     enum auth256_variant variant, const u8 raw[AUTH256_KEY_SIZE])
 {
-	u8 *cache = PTR_ALIGN(&key->cache[0], 64);
 	u8 hash_key[AES_KEYSIZE_256];
 
 	if (variant != HASH256) {
@@ -174,12 +222,9 @@ void auth256_prepare(const struct auth256_core *core, struct auth256_key *key,
 	}
 	aes_prepareenckey(&key->aes, raw, AES_KEYSIZE_256);
 	memzero_explicit(hash_key, sizeof(hash_key));
-	key->hash = (struct hash256_key){ core, cache, HASH256_CACHE_SIZE, &key->aes };
+	key->hash = fill(core, &key->aes, PTR_ALIGN(&key->cache[0], 64), HASH256_CACHE_SIZE);
+	key->long_cache = NULL;
 	key->variant = variant;
-
-	core = core_enter(core, auth256_cores);
-	core->key_stream(cache, HASH256_CACHE_SIZE, &key->aes);
-	core_leave(core);
 	wipe_deep_stack();
 }
 
@@ -196,6 +241,8 @@ static void final_prf(const struct auth256_key *key, u8 first, const u8 *in, siz
 int auth256_process(const struct auth256_key *key, struct auth256_stream *stream, const u8 *data,
 		    size_t len, u8 *out)
 {
+	/* Its contents are read through the pointer, which orders them after it. */
+	const struct auth256_long_cache *cache = READ_ONCE(key->long_cache);
 	int err = 0;
 
 	if (key->variant == AUTH256WC && len && stream->nonce_len < AUTH256_NONCE_SIZE) {
@@ -206,7 +253,7 @@ int auth256_process(const struct auth256_key *key, struct auth256_stream *stream
 		data += n;
 		len -= n;
 	}
-	hash256_update(&key->hash, &stream->hash, data, len, out);
+	hash256_update(cache ? &cache->hash : &key->hash, &stream->hash, data, len, out);
 	if (!out)
 		return 0;
 

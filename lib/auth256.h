@@ -48,7 +48,19 @@ struct auth256_core {
 	void (*key_stream)(u8 *out, size_t len, const struct aes_enckey *aes);
 	/* Finishes F over 16 or 32 bytes.  @prf has taken the key, and then the byte @first. */
 	void (*prf)(const struct blake2s_ctx *prf, u8 first, const u8 *in, size_t len, u8 *out);
+	/* The paper's circuit, and the bytes in its word. */
+	hash256_sliced_fn *sliced;
+	u8 word_size;
 };
+
+/*
+ * With b = 1, the cores that have nothing faster give long spans to a circuit of up to this
+ * size.  Whoever uses this library supplies the CPU's or the thread's work area, zeroed, or
+ * else NULL.  Nothing may sleep until it is put back.
+ */
+#define AUTH256_WORK_SIZE HASH256_WORK_SIZE(16)
+void *auth256_get_work(void);
+void auth256_put_work(void);
 
 extern const struct auth256_core auth256_cores[];
 /* auth256_mac()'s. */
@@ -62,8 +74,20 @@ struct hash256_key {
 	const struct aes_enckey *aes;
 };
 
+/* The key stream that every key stores: enough for Ethernet's packets. */
+#define HASH256_CACHE_SIZE	1536
+/* And that which a key for longer messages may be given: as much as stays within 16 KiB. */
+#define HASH256_LONG_CACHE_SIZE	(15 * 1024)
+
+struct auth256_long_cache {
+	u8 r[HASH256_LONG_CACHE_SIZE];
+	struct hash256_key hash;
+};
+
 struct auth256_key {
 	struct hash256_key hash;
+	/* NULL, or from auth256_fill_cache().  It may be set while the key is in use. */
+	struct auth256_long_cache *long_cache;
 	enum auth256_variant variant;
 	struct blake2s_ctx prf;
 	struct aes_enckey aes;
@@ -82,6 +106,12 @@ int __auth256_mac(const struct auth256_core *core, const u8 *r, size_t r_len, co
 		  const u8 *message, size_t len, u8 *tag);
 void auth256_prepare(const struct auth256_core *core, struct auth256_key *key,
 		     enum auth256_variant variant, const u8 raw[AUTH256_KEY_SIZE]);
+void auth256_fill_cache(const struct auth256_key *key, struct auth256_long_cache *cache);
+int __auth256_wide_init(const struct auth256_core *core, struct auth256_wide *ctx, unsigned int b,
+			const u8 *r, size_t r_len);
+/* With @final, this pads the message too, and leaves its hash in @state->sum. */
+void hash256_update(const struct hash256_key *key, struct hash256_state *state, const u8 *m,
+		    size_t len, bool final);
 /* @stream starts as zeros.  With an @out, this finishes the message and wipes @stream. */
 int auth256_process(const struct auth256_key *key, struct auth256_stream *stream, const u8 *data,
 		    size_t len, u8 *out);

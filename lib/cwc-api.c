@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The functions of <crypto/cwc.h>: the mode, behind checks of its callers' lengths. */
+/* The functions of <crypto/cwc.h>: the mode, behind checks of its callers' arguments. */
 #include <linux/export.h>
 
+#include "buffers.h"
 #include "cwc.h"
 
 int cwc_prepare(struct cwc_key *key, const u8 *raw, size_t len)
@@ -28,7 +29,9 @@ static __always_inline int whole(const struct cwc_key *key, bool seal, const u8 
 		cwc_counter(nonce, nonce + 3), ad, in, out, tag, ad_len, len, tag_len,
 	};
 
-	if (!tag_len_ok(tag_len) || !len_ok(0, ad_len) || !len_ok(0, len))
+	if (unlikely(!tag_len_ok(tag_len) || !len_ok(0, ad_len) || !len_ok(0, len) ||
+		     overlap_partly(in, out, len) || overlap(out, len, ad, ad_len) ||
+		     overlap(out, len, tag, tag_len)))
 		return -EINVAL;
 	return cwc_crypt(seal, key->core, key, NULL, &msg);
 }
@@ -56,7 +59,7 @@ EXPORT_SYMBOL_GPL(cwc_stream_init);
 
 int cwc_stream_ad(struct cwc_stream *stream, const u8 *ad, size_t len)
 {
-	if (stream->len || !len_ok(stream->ad_len, len))
+	if (!stream->key || stream->len || !len_ok(stream->ad_len, len))
 		return -EINVAL;
 	cwc_pass(stream, CWC_HASH_AD, ad, len, (u8 *)ad);
 	cwc_pause(stream);
@@ -66,7 +69,7 @@ EXPORT_SYMBOL_GPL(cwc_stream_ad);
 
 static int text(struct cwc_stream *stream, enum cwc_pass pass, const u8 *in, size_t len, u8 *out)
 {
-	if (!len_ok(stream->len, len))
+	if (!stream->key || !len_ok(stream->len, len) || overlap_partly(in, out, len))
 		return -EINVAL;
 	cwc_pass(stream, pass, in, len, out);
 	cwc_pause(stream);
@@ -85,14 +88,19 @@ int cwc_stream_open(struct cwc_stream *stream, const u8 *in, size_t len, u8 *out
 }
 EXPORT_SYMBOL_GPL(cwc_stream_open);
 
+static int end(struct cwc_stream *stream, bool seal, u8 *tag, size_t tag_len)
+{
+	return stream->key && tag_len_ok(tag_len) ? cwc_end(stream, seal, tag, tag_len) : -EINVAL;
+}
+
 int cwc_stream_tag(struct cwc_stream *stream, u8 *tag, size_t tag_len)
 {
-	return tag_len_ok(tag_len) ? cwc_end(stream, true, tag, tag_len) : -EINVAL;
+	return end(stream, true, tag, tag_len);
 }
 EXPORT_SYMBOL_GPL(cwc_stream_tag);
 
 int cwc_stream_verify(struct cwc_stream *stream, const u8 *tag, size_t tag_len)
 {
-	return tag_len_ok(tag_len) ? cwc_end(stream, false, (u8 *)tag, tag_len) : -EINVAL;
+	return end(stream, false, (u8 *)tag, tag_len);
 }
 EXPORT_SYMBOL_GPL(cwc_stream_verify);

@@ -10,6 +10,10 @@ Release:        1%{?dist}
 Summary:        Carter-Wegman cryptography for the kernel and IPsec
 License:        GPL-2.0-or-later
 Source:         linux-cwc-%{version}.tar.gz
+BuildRequires:  gcc
+BuildRequires:  make
+BuildRequires:  pkgconfig(libb2)
+BuildRequires:  pkgconfig(nettle)
 
 %description
 The CWC authenticated cipher, hash127, Auth256 and PANAMA.
@@ -32,12 +36,29 @@ PANAMA to the crypto API, and that let IPsec use AES-CWC and Auth256.
 No standard defines them for IPsec, so both ends of a tunnel need them.
 DKMS builds the modules for each kernel whose headers are installed.
 
+%package -n libcwc
+Summary:        Carter-Wegman cryptography library
+
+%description -n libcwc
+libcwc offers the AES-CWC authenticated cipher, Auth256, hash127 and PANAMA
+to programs, with the same code and results as the kernel modules.
+
+%package -n libcwc-devel
+Summary:        Carter-Wegman cryptography library (development files)
+Requires:       libcwc%{?_isa} = %{version}-%{release}
+
+%description -n libcwc-devel
+The header, the manual page and an example for programs that use libcwc.
+
 %prep
 %setup -q
 
 %build
+make -s %{?_smp_mflags} -f libcwc/Makefile
 
 %install
+make -s -f libcwc/Makefile install DESTDIR=%{buildroot} PREFIX=%{_prefix} LIBDIR=%{_libdir}
+strip %{buildroot}%{_libdir}/libcwc.so.%{version}
 DESTDIR=%{buildroot} PREFIX=%{_prefix} tools/install-support package %{version}
 rm -r %{buildroot}%{_datadir}/initramfs-tools
 
@@ -58,6 +79,19 @@ dkms remove cwc/%{version} --all || :
 %doc docs
 %{dkms_source}
 %{_bindir}/cwc-check
+%{_bindir}/cwc-wireshark
 %{_datadir}/cwc
-%{_mandir}/man1/cwc-check.1*
+%{_mandir}/man1/cwc-*.1*
 %{_prefix}/lib/modules-load.d/cwc.conf
+
+%files -n libcwc
+%license COPYING
+%doc README.md
+%{_libdir}/libcwc.so.0*
+
+%files -n libcwc-devel
+%doc docs/examples/seal.c
+%{_includedir}/cwc.h
+%{_libdir}/libcwc.so
+%{_libdir}/pkgconfig/libcwc.pc
+%{_mandir}/man3/libcwc.3*

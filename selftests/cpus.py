@@ -55,6 +55,8 @@ CORES = [
         "hash256 auth256 auth256wc",
         {
             "generic": set(),
+            "neon": {"asimd"},
+            "sse2": {"sse2"},
             "pclmul-avx2": _PCLMUL,
             "vpclmul-avx2": _VPCLMUL,
             "gfni-avx512": _VPCLMUL | _AVX512 | {"gfni", "avx512vbmi", "bmi2"},
@@ -67,7 +69,7 @@ CORES = [
 MODULES = tuple(dict.fromkeys(core.module for core in CORES))
 
 #: The flags, of those above, that QEMU emulates on any host.
-QEMU_FLAGS = frozenset("aes avx avx2 bmi2 pclmulqdq sse4_1 ssse3 vaes".split())
+QEMU_FLAGS = frozenset("aes avx avx2 bmi2 pclmulqdq sse2 sse4_1 ssse3 vaes".split())
 QEMU_ARM64_FLAGS = frozenset(["aes", "asimd"])
 
 

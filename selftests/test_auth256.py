@@ -74,7 +74,7 @@ def test_every_length(guest, suffix):
 
 @every_kernel
 def test_end_of_cache_and_of_spans(guest, suffix):
-    edges = [CACHE_SIZE, CACHE_SIZE + SPAN_SIZE]
+    edges = [1536, 3072, CACHE_SIZE, CACHE_SIZE + SPAN_SIZE]
     sizes = [edge + offset for edge in edges for offset in (-65, -1, 0, 1, 64, 128, 192, 257)]
     name = f"hash256-{suffix}"
     whole = [Hash(name, KEY, POOL[:size], api="shash") for size in sizes]

@@ -13,7 +13,7 @@ from selftests.reference import auth256 as model
 from selftests.reference.auth256 import ALPHA2, ALPHA4, ALPHA8, add, multiply, reduce
 from selftests.reference.auth256 import tower_multiply as mul
 from selftests.vectors import auth256 as vectors
-from tools import gen_hash256, gen_hash256_x86
+from tools import gen_hash256, gen_hash256_fft, gen_hash256_x86
 
 ROOT = Path(__file__).parent.parent
 # Section 3.
@@ -127,7 +127,11 @@ def test_padding_is_always_added():
 
 @pytest.mark.parametrize(
     ("generator", "path"),
-    [(gen_hash256, "lib/hash256-circuits.h"), (gen_hash256_x86, "arch/x86/hash256-tables-asm.S")],
+    [
+        (gen_hash256, "lib/hash256-circuits.h"),
+        (gen_hash256_fft, "lib/hash256-fft.h"),
+        (gen_hash256_x86, "arch/x86/hash256-tables-asm.S"),
+    ],
 )
 def test_generated_file_is_current(generator, path):
     assert (ROOT / path).read_text() == generator.header() + "\n"

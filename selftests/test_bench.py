@@ -20,7 +20,7 @@ def test_every_table_of_user_space(name):
     table = TABLES[name]
     result = tables.measure(table, table.rows[1], engines.user(), rounds=3)
     absent = {contender.label for contender in table.contenders} - set(result.ticks)
-    assert all(re.search("vaes|vpclmul|avx512", label) for label in absent)
+    assert all(re.search("vaes|vpclmul|avx512|512 bits", label) for label in absent)
     assert result.ratios
     assert all(label in report.text(table, [result]) for label in result.ticks)
 

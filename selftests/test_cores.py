@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from selftests import gfni
+from selftests.cores.build import command
 from tools.guest.cache import CHECKOUT, locked, run
 
 PROGRAMS = sorted({file.stem for file in CHECKOUT.glob("selftests/cores/*.c")} - {"harness"})
@@ -18,25 +19,8 @@ GENERATED = {
     if (match := re.search(r"python3 -m ([\w.]*\w)", header.read_text()[:400]))
 }
 
-# Each build's compiler, flags and emulator.
-BUILDS = {
-    "native": ("gcc", "", []),
-    "sanitized": ("gcc", "-O1 -fsanitize=address,undefined -fno-sanitize-recover=all", []),
-    "i386": ("i686-linux-gnu-gcc", "-static", ["qemu-i386"]),
-    "arm64": ("aarch64-linux-gnu-gcc", "-static", ["qemu-aarch64"]),
-    "s390x": ("s390x-linux-gnu-gcc", "-static", ["qemu-s390x"]),
-}
 VALGRIND = ["valgrind", "--quiet", "--error-exitcode=99"]
-
-
-@functools.cache
-def command(build, program):
-    compiler, flags, emulator = BUILDS[build]
-    directory = CHECKOUT / "build/cores" / build
-    variables = [f"O={directory}", f"CC={compiler}", f"EXTRA_CFLAGS={flags}"]
-    with locked(directory):
-        run("make", "-f", "tools/userspace/Makefile", *variables, directory / program, cwd=CHECKOUT)
-    return [*emulator, directory / program]
+VALGRIND += [f"--suppressions={CHECKOUT}/selftests/cores/valgrind.supp"]
 
 
 def cores_run(*arguments):

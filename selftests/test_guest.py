@@ -45,7 +45,8 @@ def test_a_kernel_warning_raises_even_if_the_log_is_then_cleared(guest):
 
 @pytest.mark.kernels("bochs", "uml-bochs")
 def test_bochs_offers_what_every_driver_needs(guest):
-    assert [core.name for core in cpus.CORES if not core.needs <= cpus.flags(guest)] == ["ce"]
+    others = [core.name for core in cpus.CORES if not core.needs <= cpus.flags(guest)]
+    assert others == ["ce", "neon"]
 
 
 @pytest.mark.short

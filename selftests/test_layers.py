@@ -14,7 +14,8 @@ EXPORTS = {
     "cwc": """p127_powers cwc_prepare cwc_seal cwc_open cwc_stream_init cwc_stream_ad
         cwc_stream_seal cwc_stream_open cwc_stream_tag cwc_stream_verify""",
     "hash127": "hash127_prepare hash127",
-    "auth256": "auth256_mac",
+    "auth256": """auth256_mac auth256_wide_mac auth256_wide_init auth256_wide_update
+        auth256_wide_final""",
     "panama": """panama_cipher_init panama_crypt panama_hash_init panama_hash_update
         panama_hash_final""",
 }

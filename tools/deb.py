@@ -18,6 +18,7 @@ The other packages do not need it. 'make strongswan' shows the cause."""
 def build(output: Path) -> list[Path]:
     """Works on a copy, since dpkg-buildpackage writes in the source tree and in its parent."""
     host.install("deb")
+    host.install("library")
     shutil.rmtree(output, ignore_errors=True)
     source = output / "source"
     shutil.copytree(CHECKOUT, source, ignore=shutil.ignore_patterns(".*", "build", "__pycache__"))

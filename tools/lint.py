@@ -20,10 +20,10 @@ PYTHON_TOOLS = ["mypy==1.18.2", "ruff==0.14.0"]
 WITHOUT_COMMENTS = (".md", ".txt", "COPYING", "changelog", "copyright", "source/format")
 
 # What checkpatch has no business with in some directories.
-NOT_KERNEL_STYLE = ("ipsec/strongswan/", "tools/userspace/include/")
+NOT_KERNEL_STYLE = ("ipsec/strongswan/", "libcwc/kernel/")
 COMPAT = ("compat/", "tools/bench/peers/")
 COMPAT_IGNORES = "LINUX_VERSION_CODE,CONSTANT_COMPARISON,MACRO_ARG_UNUSED"
-USER_SPACE = ("selftests/cores/", "tools/bench/user/", "tools/bench/measure.")
+USER_SPACE = ("libcwc/", "selftests/cores/", "tools/bench/user/", "tools/bench/measure.")
 USER_SPACE_IGNORES = (
     "PREFER_KERNEL_TYPES,PREFER_DEFINED_ATTRIBUTE_MACRO,CAMELCASE,VOLATILE,BIT_MACRO,"
     "SSCANF_TO_KSTRTO,STRCPY,AVOID_EXTERNS,COMPLEX_MACRO,MACRO_ARG_UNUSED,MACRO_ARG_PRECEDENCE"

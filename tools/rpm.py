@@ -14,8 +14,11 @@ from tools.guest.cache import CHECKOUT
 
 
 def build(output: Path) -> list[Path]:
-    if not shutil.which("rpmbuild"):
+    options = ["-bb", "--quiet"]
+    if Path("/etc/debian_version").exists():
         host.install("rpm")
+        host.install("library")
+        options.append("--nodeps")  # rpm knows nothing of what apt has installed
     shutil.rmtree(output, ignore_errors=True)
     name, left_out = f"linux-cwc-{VERSION}", {"build", "__pycache__", ".git"}
     with tempfile.TemporaryDirectory() as work:
@@ -25,7 +28,7 @@ def build(output: Path) -> list[Path]:
         macros["_rpmfilename"] = "%%{NAME}-%%{VERSION}-%%{RELEASE}.%%{ARCH}.rpm"
         macros["__brp_compress"] = "bash /usr/lib/rpm/brp-compress /usr"  # Debian's names dash
         definitions = (f"--define={macro} {value}" for macro, value in macros.items())
-        command = ["rpmbuild", "-bb", "--quiet", *definitions, str(CHECKOUT / "rpm/linux-cwc.spec")]
+        command = ["rpmbuild", *options, *definitions, str(CHECKOUT / "rpm/linux-cwc.spec")]
         if subprocess.run(command).returncode:
             raise SetupError("the packages did not build")
     return sorted(output.glob("*.rpm"))

@@ -41,10 +41,13 @@ DEFINE_HASH(gfni_avx512)
 
 const struct auth256_core auth256_cores[] = {
 	PORTABLE_CORE,
-	{ { "pclmul-avx2", 300, NARROW }, hash_pclmul_avx2, key_stream_aesni, auth256_prf_avx2 },
-	{ { "vpclmul-avx2", 400, WIDE }, hash_vpclmul_avx2, key_stream_aesni, auth256_prf_avx2 },
+	{ { "sse2", 200, NEEDS_SSE2 }, hash_128, key_stream_generic, prf_generic, SLICED(128) },
+	{ { "pclmul-avx2", 300, NARROW },
+	  hash_pclmul_avx2, key_stream_aesni, auth256_prf_avx2, SLICED(256) },
+	{ { "vpclmul-avx2", 400, WIDE },
+	  hash_vpclmul_avx2, key_stream_aesni, auth256_prf_avx2, SLICED(256) },
 	{ { "gfni-avx512", 500, WIDE | NEEDS_AVX512 | NEEDS_VBMI | NEEDS_GFNI },
-	  hash_gfni_avx512, key_stream_aesni, auth256_prf_avx2 },
+	  hash_gfni_avx512, key_stream_aesni, auth256_prf_avx2, SLICED(512) },
 	{}
 };
 

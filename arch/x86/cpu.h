@@ -17,6 +17,7 @@ enum {
 	NEEDS_IFMA	= 1 << 8,
 	NEEDS_VBMI	= 1 << 9,
 	NEEDS_IFMA256	= 1 << 10,	/* on ymm registers, in either encoding */
+	NEEDS_SSE2	= 1 << 11,	/* which every x86-64 has */
 };
 
 static inline u32 core_cpu_features(void)
@@ -31,7 +32,7 @@ static inline u32 core_cpu_features(void)
 	bool ifma = boot_cpu_has(X86_FEATURE_AVX512IFMA);
 
 	return (avx ? NEEDS_AVX : 0) | (avx2 ? NEEDS_AVX2 : 0) | (avx512 ? NEEDS_AVX512 : 0) |
-	       (aesni ? NEEDS_AESNI : 0) |
+	       NEEDS_SSE2 | (aesni ? NEEDS_AESNI : 0) |
 	       (boot_cpu_has(X86_FEATURE_PCLMULQDQ) ? NEEDS_PCLMUL : 0) |
 	       (boot_cpu_has(X86_FEATURE_VAES) ? NEEDS_VAES : 0) |
 	       (boot_cpu_has(X86_FEATURE_VPCLMULQDQ) ? NEEDS_VPCLMUL : 0) |

@@ -3,8 +3,8 @@
  * CWC-AES (Kohno, Viega and Whiting, 2004) on flat buffers.
  *
  * These functions work in any context but NMI, and never sleep.  They return 0 or a
- * negative errno, and -EINVAL means that a length is wrong and nothing was done.  An
- * input and its output are the same bytes, or do not overlap.
+ * negative errno, and -EINVAL means that nothing was done: a length is wrong, a stream
+ * has ended, or an output overlaps something other than just its own input.
  */
 #ifndef _CRYPTO_CWC_H
 #define _CRYPTO_CWC_H

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The cores of Auth256: the portable one, and the x86 ones against it. */
+/* The cores of Auth256: the portable one, and the others against it. */
 #include "harness.h"
 #include "selftests/load/auth256.c"
 
@@ -26,6 +26,15 @@ static void hash(const struct auth256_core *with, u8 sum[DIGEST], const u8 *m, s
 		 const u8 *last, const u8 *r)
 {
 	hash_span(with, sum, &(struct hash256_span){ m, len, last, r });
+}
+
+static void hash_pairwise(u8 sum[DIGEST], const u8 *m, size_t len, const u8 *last, const u8 *r)
+{
+	u64 points[8] = {};
+
+	hash256_add_points(points, m, r, len);
+	hash256_add_points(points, last, r + len, last ? PAIR : 0);
+	hash256_interpolate(sum, points);
 }
 
 static void key_stream(u8 *out, size_t len, const struct aes_enckey *aes, u64 counter)
@@ -74,7 +83,7 @@ static void check_length(size_t len, bool with_last)
 	random_bytes(r, r_len);
 	if (last)
 		random_bytes(last, PAIR);
-	hash(auth256_cores, expected, m, len, last, r);
+	hash_pairwise(expected, m, len, last, r);
 
 	memset(sum, 0, DIGEST);
 	hash(core, sum, m, len, last, r);
@@ -90,7 +99,8 @@ static void check_length(size_t len, bool with_last)
 	memset(sum, 0, DIGEST);
 	hash(core, sum, m, len, last, r);
 	CHECK(memcmp(sum, expected, DIGEST));
-	check_ctr(m, len, last);
+	if (len <= MAX_LEN)
+		check_ctr(m, len, last);
 }
 
 /* Single coefficients in every two places reach each degree that the reduction folds. */
@@ -122,8 +132,79 @@ static void check_prf(size_t len)
 	CHECK(!memcmp(out, expected, sizeof(expected)));
 }
 
+/* Bit k of element j of a segment is its bit k b + j. */
+static void untangle(u8 *pairs, const u8 *segments, size_t len, size_t b)
+{
+	memset(pairs, 0, len);
+	for (size_t bit = 0; bit < 8 * len; bit++) {
+		size_t segment = bit / (256 * b), k = bit % (256 * b) / b, j = bit % b;
+
+		pairs[(segment / 2 * b + j) * PAIR + segment % 2 * 32 + k / 8] |=
+			(segments[bit / 8] >> bit % 8 & 1) << k % 8;
+	}
+}
+
+/* The circuit agrees with the code for one pair, and keeps within its buffers. */
+static void check_circuit(size_t b, size_t len)
+{
+	static u8 pairs[2][5 * 16384];
+	u8 *m = guarded(0, len), *r = guarded(1, len);
+	void *work = guarded(2, HASH256_WORK_SIZE(core->word_size));
+	u64 points[8], expected[8];
+
+	random_bytes(m, len);
+	random_bytes(r, len);
+	random_bytes(points, sizeof(points));
+	memcpy(expected, points, sizeof(points));
+	untangle(pairs[0], m, len, b);
+	untangle(pairs[1], r, len, b);
+	hash256_add_points(expected, pairs[0], pairs[1], len);
+	core->sliced(points, work, m, r, len, b);
+	CHECK(!memcmp(points, expected, sizeof(points)));
+}
+
+static bool is_zero(const void *bytes, size_t len)
+{
+	return !*(const u8 *)bytes && !memcmp(bytes, bytes + 1, len - 1);
+}
+
+/* In random parts, with the FPU coming and going, it is the same as whole, and ends wiped. */
+static void check_wide_stream(unsigned int b)
+{
+	size_t len = random_below(150000), r_len = round_up(len + 1, b * PAIR);
+	u8 *m = guarded(0, len), *r = guarded(1, r_len), whole[DIGEST], parts[DIGEST];
+	struct auth256_wide *ctx = (void *)guarded(2, sizeof(*ctx));
+
+	random_bytes(m, len);
+	random_bytes(r, r_len);
+	memset(ctx, 0, sizeof(*ctx));
+	CHECK(auth256_wide_mac(ctx, b, r, r_len - 1, r, m, len, whole) == -EINVAL);
+	CHECK(!auth256_wide_mac(ctx, b, r, r_len, r, m, len, whole));
+	CHECK(!__auth256_wide_init(core, ctx, b, r, r_len));
+	for (size_t n; len; m += n, len -= n) {
+		n = random_below(len + 1);
+		sometimes_forbid_simd();
+		CHECK(!auth256_wide_update(ctx, m, n));
+	}
+	allow_simd();
+	CHECK(auth256_wide_update(ctx, r, b * PAIR) == -EINVAL);
+	CHECK(!auth256_wide_final(ctx, r, parts) && !memcmp(whole, parts, DIGEST));
+	CHECK(is_zero(ctx, sizeof(*ctx)));
+	CHECK(auth256_wide_update(ctx, m, 0) == -EINVAL && auth256_wide_final(ctx, r, parts));
+}
+
 static void properties(void)
 {
+	for (unsigned int b = 1; b <= AUTH256_MAX_B; b *= 2) {
+		check_circuit(b, b * PAIR);
+		check_circuit(b, (1 + random_below(5 * AUTH256_MAX_B / b)) * b * PAIR);
+		check_wide_stream(b);
+	}
+	check_length(3072, true);
+	check_length(8192 + 3008, false);
+	CHECK(is_zero(auth256_get_work(), AUTH256_WORK_SIZE) && !auth256_get_work());
+	check_length(4096, true);
+	auth256_put_work();
 	for (size_t len = 0; len < MAX_LEN; len += PAIR) {
 		check_length(len, true);
 		check_length(len + PAIR, false);
@@ -150,6 +231,15 @@ static void use_secret(const u8 *secret)
 	blake2s_init_key(&prf, DIGEST, key, AUTH256_KEY_SIZE);
 	blake2s_update(&prf, (const u8 *)"\1", 1);
 	core->prf(&prf, 1, sum, DIGEST, sum);
+	for (unsigned int b = 1; b <= AUTH256_MAX_B; b *= 4) {
+		static u8 work[HASH256_WORK_SIZE(64)] __aligned(64), segments[AUTH256_MAX_B * PAIR];
+		static const u8 zeros[sizeof(segments)];
+		u64 points[8] = {};
+
+		for (size_t at = 0; at < b * PAIR; at += PAIR)
+			memcpy(segments + at, secret + at % SECRET_SIZE, PAIR);
+		core->sliced(points, work, segments, zeros, b * PAIR, b);
+	}
 }
 
 DEFINE_PROGRAM("hash256-", auth256_cores, SECRET_SIZE);

@@ -74,7 +74,7 @@ class System:
         jail += "--dev /dev --proc /proc --ro-bind /proc/sys /proc/sys --tmpfs /run".split()
         jail += "--unshare-pid --unshare-ipc --unshare-uts --die-with-parent --cap-drop ALL".split()
         jail += [word for name in CAPABILITIES for word in ("--cap-add", f"CAP_{name}")]
-        path = "PATH=/usr/local/bin:/usr/sbin:/usr/bin"
+        path = "PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
         return run(*jail, "env", path, "DEBIAN_FRONTEND=noninteractive", "sh", "-exc", commands)
 
 

@@ -53,6 +53,7 @@ def best_driver(guest: Guest) -> str:
 
 def generic_driver(guest: Guest) -> str:
     """Return the driver name of the templates over the kernel's plain C AES."""
+    guest.run("grep -q '^name *: aes$' /proc/crypto || modprobe aes_generic")
     aes = drivers(guest, "aes")[-1].driver
     return f"cwcesp(cwc_base(ctr({aes}),{aes}))"
 

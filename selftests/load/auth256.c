@@ -4,6 +4,7 @@
 #include "selftest.h"
 
 struct workspace {
+	struct auth256_wide wide;
 	struct auth256_key key;
 	u8 pattern[AUTH256_PATTERN_SIZE];
 };
@@ -39,6 +40,18 @@ static bool __init mac_passes(const struct auth256_core *core, const u8 *pattern
 	       !memcmp(tag, v->tag, sizeof(tag));
 }
 
+static bool __init wide_passes(const struct auth256_core *core, struct workspace *w,
+			       const struct auth256_wide_vector *v)
+{
+	u8 tag[AUTH256_TAG_SIZE];
+
+	return !__auth256_wide_init(core, &w->wide, v->b, &w->pattern[AUTH256_R_AT],
+				    sizeof(w->pattern) - AUTH256_R_AT) &&
+	       !auth256_wide_update(&w->wide, w->pattern, v->len) &&
+	       !auth256_wide_final(&w->wide, &w->pattern[AUTH256_PAD_AT], tag) &&
+	       !memcmp(tag, v->tag, sizeof(tag));
+}
+
 int __init auth256_selftest(const struct core *id, void *scratch)
 {
 	const struct auth256_core *core = container_of(id, struct auth256_core, id);
@@ -58,5 +71,8 @@ int __init auth256_selftest(const struct core *id, void *scratch)
 				return i;
 		}
 	}
+	for (unsigned int i = 0; i < ARRAY_SIZE(auth256_wide_vectors); i++)
+		if (!wide_passes(core, w, &auth256_wide_vectors[i]))
+			return ARRAY_SIZE(auth256_vectors) + i;
 	return SELFTEST_PASSED;
 }

@@ -9,7 +9,7 @@
 
 #define SELFTEST_PASSED		(-1)
 /* A power of two, so that the allocator aligns it for any key. */
-#define SELFTEST_SCRATCH_SIZE	65536
+#define SELFTEST_SCRATCH_SIZE	262144
 
 /* Returns SELFTEST_PASSED, or the number of a vector that the row @id gets wrong. */
 typedef int selftest_fn(const struct core *id, void *scratch);

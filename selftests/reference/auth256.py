@@ -88,22 +88,36 @@ def product(pair: bytes) -> bytes:
     return multiply(element(pair[:32]), element(pair[32:]))
 
 
-def padded_size(size: int) -> int:
-    return (size // 64 + 1) * 64
+def padded_size(size: int, b: int = 1) -> int:
+    return (size // (64 * b) + 1) * 64 * b
 
 
-def pseudo_dot_product(r: bytes, message: bytes) -> bytes:
-    """Sections 6.3 and 6.4: the paper's Hash256(r, message), with b = 1."""
-    size = padded_size(len(message))
+def rows(segment: bytes, b: int) -> list[bytes]:
+    """Section 6.3: a segment is a column-major bit matrix with b rows, which are elements."""
+    if b == 1:
+        return [segment]
+    bits = f"{int.from_bytes(segment, 'little'):0{256 * b}b}"[::-1]
+    return [int(bits[j::b][::-1], 2).to_bytes(32, "little") for j in range(b)]
+
+
+def pseudo_dot_product(r: bytes, message: bytes, b: int = 1) -> bytes:
+    """Sections 6.3 and 6.4: the paper's Hash256(r, message)."""
+    size = padded_size(len(message), b)
     if len(r) < size:
         raise ValueError("r is shorter than the padded message")
-    blocks = add((message + b"\1").ljust(size, b"\0"), r[:size])
-    return reduce(functools.reduce(add, (product(blocks[i : i + 64]) for i in range(0, size, 64))))
+    masked = add((message + b"\1").ljust(size, b"\0"), r[:size])
+    segments = [rows(masked[i : i + 32 * b], b) for i in range(0, size, 32 * b)]
+    products = (
+        product(x + y)
+        for even, odd in zip(segments[::2], segments[1::2], strict=True)
+        for x, y in zip(even, odd, strict=True)
+    )
+    return reduce(functools.reduce(add, products))
 
 
-def one_time(r: bytes, pad: bytes, message: bytes) -> bytes:
+def one_time(r: bytes, pad: bytes, message: bytes, b: int = 1) -> bytes:
     """Section 6.4: the paper's Auth256."""
-    return add(pseudo_dot_product(r, message), pad)
+    return add(pseudo_dot_product(r, message, b), pad)
 
 
 def key_stream(key: bytes, size: int) -> bytes:

@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Print selftests/load/auth256-vectors.h, from the reference model."""
 
-from selftests.reference.auth256 import NONCE_SIZE, SHASHES, one_time
+from selftests.reference.auth256 import NONCE_SIZE, SHASHES, one_time, padded_size
 
 # Every way to fill the lanes of the widest core, in the cached key stream and past it.
-LENGTHS = [0, 63, 64, 150, 255, 256, 1420, 15 * 1024, 15 * 1024 + 700]
+LENGTHS = [0, 63, 64, 150, 255, 256, 1420, 1536, 15 * 1024 + 700]
+# With each way of loading a batch, and more than one batch.
+WIDE = [(2, 100), (16, 4200), (64, 4096), (128, 0), (256, 16384)]
 KEY_AT, PAD_AT, R_AT = 17, 33, 65
 
 
@@ -39,8 +41,14 @@ def vector(size: int) -> str:
     return "\n".join([f"\t{{ {size}, {{", *lines, "\t},", literal(tag, "\t\t"), "\t},"])
 
 
+def wide_vector(b: int, size: int) -> str:
+    tag = one_time(pattern(padded_size(size, b), R_AT), pattern(32, PAD_AT), pattern(size), b)
+    return "\n".join([f"\t{{ {b}, {size},", literal(tag, "\t\t"), "\t},"])
+
+
 def header() -> str:
     vectors = "\n".join(map(vector, LENGTHS))
+    wide = "\n".join(wide_vector(b, size) for b, size in WIDE)
     return f"""\
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
@@ -50,7 +58,7 @@ def header() -> str:
  * auth256wc) from its start, and the others from the offsets below.
  */
 #define AUTH256_PATTERN(i) ((i) % 251)
-#define AUTH256_PATTERN_SIZE {R_AT + max(LENGTHS) + 64}
+#define AUTH256_PATTERN_SIZE {R_AT + max(padded_size(size, b) for b, size in WIDE)}
 #define AUTH256_KEY_AT {KEY_AT}
 #define AUTH256_PAD_AT {PAD_AT}
 #define AUTH256_R_AT {R_AT}
@@ -65,6 +73,13 @@ struct auth256_vector {{
 
 static const struct auth256_vector auth256_vectors[] __initconst = {{
 {vectors}
+}};
+
+static const struct auth256_wide_vector {{
+	unsigned int b, len;
+	u8 tag[33];
+}} auth256_wide_vectors[] __initconst = {{
+{wide}
 }};"""
 
 

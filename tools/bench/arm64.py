@@ -47,7 +47,7 @@ def main() -> None:
     (gcm,) = kernels.get("arm64-7.3").modules.rglob("ghash-ce.ko")
     with tempfile.TemporaryDirectory() as folder:
         ours = Path(folder, "arch/arm64/cwc-ce.S.o")
-        make = "make", "-f", "tools/userspace/Makefile", "CC=aarch64-linux-gnu-gcc"
+        make = "make", "-f", "libcwc/Makefile", "CC=aarch64-linux-gnu-gcc"
         run(*make, f"O={folder}", ours, cwd=CHECKOUT)
         loops = {
             "cwc": (loop(ours, "cwc_stitched_ce", "b.cc"), 192),

@@ -25,13 +25,16 @@ def user_make(target: str) -> Path:
     makefile = HERE / "user/Makefile"
     variables = f"LINUX={linux}", f"O={BUILD}"
     with locked(BUILD):
-        run("make", JOBS, "-f", makefile, *variables, BUILD / target, cwd=CHECKOUT)
+        run("make", "-s", JOBS, "-f", makefile, *variables, BUILD / target, cwd=CHECKOUT)
     return BUILD / target
 
 
 def user() -> Engine:
-    program = user_make("bench")
-    return lambda case: run(program, stdin=case.encode())
+    """With Debian's newest OpenSSL, and so with the C library that it needs."""
+    libraries = debian.sysroot("sid", ["libssl3t64"]) / "usr/lib/x86_64-linux-gnu"
+    command = libraries / "ld-linux-x86-64.so.2", "--library-path", libraries, user_make("bench")
+    without_sha_ni = "env", "OPENSSL_ia32cap=~0:~0x20000000:~0:~0:~0"
+    return lambda case: run(*without_sha_ni, *command, stdin=case.encode())
 
 
 def peer_modules(name: str) -> list[Path]:

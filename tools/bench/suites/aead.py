@@ -110,6 +110,19 @@ TABLES = [
         ],
     ),
     Table(
+        "libcwc",
+        "libcwc's public calls, its bare core, and the AES-GCM of other libraries",
+        "user",
+        [
+            Contender("libcwc", "libcwc", cwc),
+            Contender("core", "cwc", cwc),
+            Contender("openssl", "openssl-aead:aes-{bits}-gcm", gcm),
+            Contender("ipsec-mb", "ipsec-mb-gcm", gcm),
+        ],
+        [row for row in ROWS if row.size in (64, 1420, 16384) and row.operation != "forged"],
+        [("libcwc", peer) for peer in ("core", "openssl", "ipsec-mb")],
+    ),
+    Table(
         "cwc-modes",
         "The CWC paper's Table 1, which counts key set-up ('both'), and bare counter mode",
         "user",

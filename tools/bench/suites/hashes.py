@@ -34,6 +34,17 @@ GMAC = digest(lambda key, message: AESGCM(key).encrypt(IV[:12], b"", message))
 POLY1305 = digest(Poly1305.generate_tag)
 HMAC_SHA256 = digest(lambda key, message: hmac.digest(key, message, "sha256"))
 MD5 = digest(lambda _, message: hashlib.md5(message).digest())
+HMAC_SHA1 = digest(lambda key, message: hmac.digest(key, message, "sha1"))
+# The width of each core's circuit.  With b = 1, the last two multiply without carries instead.
+CIRCUITS = {64: "generic", 128: "sse2", 256: "pclmul-avx2", 512: "gfni-avx512"}
+
+
+def explicit(b: int) -> Oracle:
+    r = bytes(range(251)) * 600
+    return digest(lambda _, message: auth256.one_time(r, r[:32], message, b))
+
+
+B1, B256 = explicit(1), explicit(256)
 
 TABLES = [
     Table(
@@ -44,7 +55,7 @@ TABLES = [
             *(Contender(name, f"shash:{name}", model, 32) for name, model in MODELS.items()),
             *(
                 Contender(f"hash256 {isa}", f"shash:hash256-{isa}", MODELS["hash256"], 32)
-                for isa in (*HASH256_ISAS[1:], "generic")
+                for isa in (*HASH256_ISAS[1:], "sse2", "generic")
             ),
             Contender("hash127()", "hash127", prepared_hash127, 16),
             Contender("hash127", "shash:hash127", HASH127, 0),
@@ -73,6 +84,29 @@ TABLES = [
             *((isa, "ipsec-mb") for isa in HASH256_ISAS),
             *zip(HASH256_ISAS, (f"linux-7.3 {isa}" for isa in GCM_ISAS), strict=False),
         ],
+    ),
+    Table(
+        "hashes-circuit",
+        "The Auth256 paper's circuit with b = 256, and peers that also use no special instruction",
+        "user",
+        [
+            *(Contender(f"{n} bits", f"auth256-b256:{core}", B256) for n, core in CIRCUITS.items()),
+            Contender("ctmul64", "bearssl-ctmul64"),
+            Contender("hmac-sha1", "openssl-hmac-sha1", HMAC_SHA1),
+        ],
+        [Row(16383), Row(2**17)],
+        [(f"{n} bits", peer) for peer in ("ctmul64", "hmac-sha1") for n in CIRCUITS],
+    ),
+    Table(
+        "hashes-batches",
+        "That circuit with b = 1, and the portable code that takes a pair at a time",
+        "user",
+        [
+            *(Contender(f"{n} bits", f"auth256-b1:{CIRCUITS[n]}", B1) for n in (64, 128)),
+            Contender("pairwise", "auth256-pairwise:generic", B1),
+        ],
+        [Row(size) for size in (3008, 3072, 4096, 8192, 65536)],
+        [("64 bits", "pairwise"), ("128 bits", "pairwise")],
     ),
     Table(
         "hashes-macs",

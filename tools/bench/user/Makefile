@@ -2,18 +2,18 @@
 #
 # make -f tools/bench/user/Makefile LINUX=<the source of 7.3> O=dir dir/bench
 
-include tools/userspace/Makefile
+include selftests/cores/Makefile
 
 bench_sources := tools/bench/measure.c $(wildcard tools/bench/user/*.c tools/bench/user/*.cc) \
 		 $(addprefix $(LINUX)/arch/x86/crypto/aes-gcm-vaes-,avx2.S avx512.S)
 
 # These stand in for kernel glue, ours and Linux's.  A structure that is stored by
 # words and copied by vectors would stall there as it does not in the kernel.
-$(O)/tools/bench/user/cwc.c.o $(O)/tools/bench/user/aead-linux.c.o: CFLAGS += $(NO_VECTORS)
+$(O)/tools/bench/user/cwc.c.o $(O)/tools/bench/user/aead-linux.c.o: flags += $(NO_VECTORS)
 
 $(O)/%.cc.o: %.cc
 	@mkdir -p $(@D)
-	$(CXX) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+	$(CXX) $(includes) -Wall $(CFLAGS) -c -o $@ $<
 
-$(O)/bench: $(bench_sources:%=$(O)/%.o) $(O)/libcores.a
-	$(CXX) -o $@ $^ -lIPSec_MB -lcrypto -lnettle -lcrypto++
+$(O)/bench: $(bench_sources:%=$(O)/%.o) $(objects) | $(O)/$(soname)
+	$(CXX) -o $@ $^ $(libraries) -lIPSec_MB -lbearssl -lcrypto -lcrypto++ -Wl,-rpath,'$$ORIGIN'

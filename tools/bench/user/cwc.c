@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* CWC-AES on a named core, and that core's counter mode alone. */
+/* CWC-AES on a named core or the best one, and that core's counter mode alone. */
 #include "contender.h"
 #include "lib/cwc.h"
 
@@ -7,8 +7,9 @@ static void *create(const char *driver)
 {
 	const struct cwc_core *core;
 
+	driver = driver ? driver + strlen("cwc-aes-") : cwc_preferred->name;
 	for_each_core(core, cwc_cores) {
-		if (!strcmp(driver + strlen("cwc-aes-"), core->id.name) && core_usable(&core->id)) {
+		if (!strcmp(driver, core->id.name) && core_usable(&core->id)) {
 			struct cwc_key *key = bench_alloc(cwc_key_size(core));
 
 			key->core = core;

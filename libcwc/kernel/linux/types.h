@@ -12,7 +12,3 @@ typedef __u64 u64;
 typedef __s8 s8;
 typedef __s32 s32;
 typedef __s64 s64;
-
-#ifdef __SIZEOF_INT128__
-typedef unsigned __int128 u128;
-#endif

@@ -4,7 +4,7 @@
 #include <compat/simd.h>
 #include <cpuid.h>
 
-#define boot_cpu_has(feature) __builtin_cpu_supports(feature)
+#define boot_cpu_has(feature) (__builtin_cpu_init(), __builtin_cpu_supports(feature))
 #define cpu_has_xfeatures(...) true
 #define x86_prefers_ymm() false
 
@@ -25,12 +25,14 @@
 /* gcc 12 has no name for this feature. */
 static inline bool x86_has_avx_ifma(void)
 {
-	static unsigned int eax = -1;
-	unsigned int unused;
+	static _Atomic int known = -1;
+	unsigned int eax = 0, unused;
 
-	if (eax == -1 && !__get_cpuid_count(7, 1, &eax, &unused, &unused, &unused))
-		eax = 0;
-	return eax & BIT(23);
+	if (unlikely(known < 0)) {
+		__get_cpuid_count(7, 1, &eax, &unused, &unused, &unused);
+		known = eax >> 23 & 1;
+	}
+	return known;
 }
 
 #define kernel_fpu_begin() ((void)0)

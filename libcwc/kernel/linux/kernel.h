@@ -14,6 +14,7 @@
 #define round_up(n, d) round_down((n) + (d) - 1, d)
 #define min(a, b) ({ typeof(a) _a = (a); typeof(b) _b = (b); _a < _b ? _a : _b; })
 #define min_t(type, a, b) min((type)(a), (type)(b))
+#define max_t(type, a, b) ({ type _c = (a), _d = (b); _c > _d ? _c : _d; })
 #define swap(a, b) ({ typeof(a) _t = (a); (a) = (b); (b) = _t; })
 #define sizeof_field(type, member) sizeof(((type *)0)->member)
 #define container_of(p, type, member) ((type *)((char *)(p) - offsetof(type, member)))

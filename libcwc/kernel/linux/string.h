@@ -2,7 +2,7 @@
 #pragma once
 #include <string.h>
 
-/* Inline, as the kernel's is, so that the benchmark times the same stores. */
+/* Inline, as the kernel's is: most of what it wipes is a few words. */
 static inline void memzero_explicit(void *p, size_t len)
 {
 	memset(p, 0, len);

@@ -1,0 +1,10 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The paper's circuit for Hash256, on 64-bit words. */
+#define WORD_SIZE 8
+#include "hash256-sliced.h"
+
+void hash256_sliced_64(u64 points[8], void *work, const u8 *m, const u8 *r, size_t len,
+		       unsigned int b)
+{
+	hash256_sliced(points, work, m, r, len, b);
+}

@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# Links the tests' programs with libcwc's objects, so that they can reach each core.
+#
+#	make -f selftests/cores/Makefile [O=dir] [CC=...] [EXTRA_CFLAGS=...] dir/cwc
+
+CFLAGS = -O2 -g -Werror $(EXTRA_CFLAGS)
+
+include libcwc/Makefile
+
+includes += -iquote . -iquote $(O)
+
+$(O)/%: $(O)/selftests/cores/%.c.o $(O)/selftests/cores/harness.c.o $(objects)
+	$(CC) $(CFLAGS) -o $@ $^ $(libraries) -lm
+
+$(O)/selftests/cores/cwc.c.o: $(O)/cwc-cases.h
+
+$(O)/cwc-cases.h: selftests/cores/cwc_cases.py selftests/vectors/cwc.py selftests/reference/cwc.py
+	@mkdir -p $(@D)
+	/usr/bin/python3 -m selftests.cores.cwc_cases >$@
+
+.SECONDARY:
