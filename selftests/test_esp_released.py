@@ -4,21 +4,16 @@
 Two guests run one host each. Guests have no network, so their frames cross as data.
 """
 
-import shutil
-
 import pytest
 
-from selftests.ipsec import drivers, foreign
+from selftests import released
+from selftests.ipsec import drivers
 from selftests.ipsec.network import two_hosts, wait_until
 from selftests.ipsec.xfrm import Suite, install
-from selftests.released import RELEASE, check_out
-from tools.guest import kernels, modules
-from tools.guest.cache import entry
 
 pytest_plugins = ["selftests.ipsec.fixtures"]
 pytestmark = [pytest.mark.slow, pytest.mark.kernels("6.1", "6.12", "7.3")]
 
-NAMES = "cwc", "auth256", "xfrm_cwc"
 SUITES = [
     Suite("cbc", esn=True),
     Suite("ah", mode="transport"),
@@ -27,21 +22,6 @@ SUITES = [
     Suite("cwc"),
 ]
 SIZES = 0, 1, 56, 500, 1300
-
-
-@pytest.fixture
-def released(kernel):
-    """A directory of the release's modules."""
-    target = kernels.get(kernel)
-
-    def fill(draft):
-        tree = check_out(draft / "tree")
-        modules.make(target, tree, tree / "build", "modules", "CWC_TEST_MODULES=")
-        for name in NAMES:
-            shutil.copy(tree / f"build/{name}.ko", draft)
-        shutil.rmtree(tree)
-
-    return entry("released-modules", (RELEASE, target.directory), fill)
 
 
 def ping(suite, sender, its_stand_in, receiver, stand_in_for_sender):
@@ -56,9 +36,8 @@ def ping(suite, sender, its_stand_in, receiver, stand_in_for_sender):
     wait_until(lambda: sender.pings_received("InEchoReps") == expected, "the replies", timeout=60)
 
 
-def test_a_tunnel_to_the_release_carries_pings_both_ways(released, net, fresh_guest):
-    for name in NAMES:
-        foreign.insert(fresh_guest, released / f"{name}.ko")
+def test_a_tunnel_to_the_release_carries_pings_both_ways(net, fresh_guest):
+    released.insert(fresh_guest, "cwc", "auth256", "xfrm_cwc")
     with two_hosts(fresh_guest) as old:
         for stand_in in (net.east, old.west):
             stand_in.ip("address flush dev eth0")

@@ -13,7 +13,7 @@ import shutil
 import pytest
 
 from selftests.install.manual import commands
-from selftests.install.system import Booted, kernels_with_modules, traces
+from selftests.install.system import Booted, commit_checkout, kernels_with_modules, traces
 from selftests.ipsec import drivers, xfrm
 from selftests.ipsec.network import two_hosts
 from tools.cwc_check.modules import OURS
@@ -29,14 +29,6 @@ _, ADD_MODULES, ADD_PLUGIN, PURGE = MANUAL["Debian packages"]
     r"^nft -f .*?\n(.*?)```", (CHECKOUT / "docs/strongswan.md").read_text(), re.M | re.S
 )
 EXAMPLES = "/usr/share/doc/libstrongswan-cwc/examples"
-
-
-def commit_checkout(repository):
-    """Makes a repository of the checkout as it stands, committed or not."""
-    run("git", "init", "--bare", repository)
-    git = "git", f"--git-dir={repository}", f"--work-tree={CHECKOUT}"
-    run(*git, "add", "--all", cwd=CHECKOUT)
-    run(*git, "-c", "user.name=test", "-c", "user.email=", "commit", "-mtest", cwd=CHECKOUT)
 
 
 def expect_tunnel(net):
@@ -123,7 +115,8 @@ def test_shared_files_stay_until_the_last_kernel_has_gone(tmp_path):
     files = support("install", "6.12")
     assert {"lib/modules-load.d/cwc.conf", "usr/local/share/man/man1/cwc-check.1"} < files
     assert not [name for name in files if "modprobe.d" in name]
-    assert "usage: cwc-check" in run(root / "usr/local/bin/cwc-check", "--help")
+    for tool in "cwc-check", "cwc-wireshark":
+        assert f"usage: {tool}" in run(root / "usr/local/bin" / tool, "--help")
 
     assert support("uninstall") == files
     shutil.rmtree(modules)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""libkcapi as a client, with the commands and examples of docs/af_alg.md."""
+"""libkcapi as a client, with the commands and examples of docs/programs.md."""
 
 import random
 import re
@@ -14,7 +14,7 @@ from tools.guest.cache import CHECKOUT, run
 
 pytest_plugins = ["selftests.af_alg"]
 
-MANUAL = commands("docs/af_alg.md")
+MANUAL = commands("docs/programs.md")
 COMPILE, SEAL = MANUAL["From C"]
 KEY, NONCE, DATA = (random.Random(size).randbytes(size) for size in (16, 11, 300_000))
 ASSOC = b"header"
@@ -81,7 +81,7 @@ def test_an_iv_is_cut_or_padded_to_11_bytes(sh):
         script = f"head -c 16 data | tee key >message; kcapi-enc -e {options} 3<key; cat sealed"
         return sh(script).stdout[1:]
 
-    assert "cuts a longer IV to 11" in (CHECKOUT / "docs/af_alg.md").read_text()
+    assert "cuts a longer IV to 11" in (CHECKOUT / "docs/programs.md").read_text()
     for iv in NONCE + b"\1", NONCE + b"\2", NONCE[:8]:
         nonce = (iv + bytes(11))[:11]
         assert seal("cwc(aes)", iv) == Cwc(DATA[:16]).encrypt(nonce, b"\0", DATA[:16])

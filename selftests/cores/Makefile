@@ -13,6 +13,9 @@ includes += -iquote . -iquote $(O)
 $(O)/%: $(O)/selftests/cores/%.c.o $(O)/selftests/cores/harness.c.o $(objects)
 	$(CC) $(CFLAGS) -o $@ $^ $(libraries) -lm
 
+$(O)/calls: $(O)/selftests/library/calls.c.o $(objects)
+	$(CC) $(CFLAGS) -pthread -Wl,--wrap=aligned_alloc,--wrap=free -o $@ $^ $(libraries)
+
 $(O)/selftests/cores/cwc.c.o: $(O)/cwc-cases.h
 
 $(O)/cwc-cases.h: selftests/cores/cwc_cases.py selftests/vectors/cwc.py selftests/reference/cwc.py

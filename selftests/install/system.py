@@ -16,7 +16,7 @@ from pathlib import Path
 
 from tools.cwc_check.modules import OURS
 from tools.guest import Guest, debian, host, images, machines
-from tools.guest.cache import entry, progress, run
+from tools.guest.cache import CHECKOUT, entry, progress, run
 from tools.guest.guest import ARGUMENTS
 from tools.guest.kernels import Kernel
 
@@ -76,6 +76,14 @@ class System:
         jail += [word for name in CAPABILITIES for word in ("--cap-add", f"CAP_{name}")]
         path = "PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
         return run(*jail, "env", path, "DEBIAN_FRONTEND=noninteractive", "sh", "-exc", commands)
+
+
+def commit_checkout(repository: Path) -> None:
+    """Makes a repository of the checkout as it stands, committed or not."""
+    run("git", "init", "--bare", repository)
+    git = "git", f"--git-dir={repository}", f"--work-tree={CHECKOUT}"
+    run(*git, "add", "--all", cwd=CHECKOUT)
+    run(*git, "-c", "user.name=test", "-c", "user.email=", "commit", "-mtest", cwd=CHECKOUT)
 
 
 def traces(system: System) -> list[str]:
