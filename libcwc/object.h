@@ -14,7 +14,7 @@ static inline void *object_new(size_t size)
 {
 	void *object = aligned_alloc(64, round_up(size, 64));
 
-	return object ? memset(object, 0, size) : NULL;
+	return object ? memset(object, 0, round_up(size, 64)) : NULL;
 }
 
 static inline void object_free(void *object, size_t size)

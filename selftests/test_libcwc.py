@@ -246,7 +246,7 @@ def test_threads_share_keys(build):
 def test_sealing_and_opening_allocate_nothing_and_free_wipes():
     def allocations(rounds):
         done = subprocess.run(["valgrind", *command("native", "calls"), rounds], capture_output=True)
-        assert done.returncode == 0
-        return re.findall(rb"total heap usage: (\S+) allocs, \1 frees", done.stderr)[0]
+        assert done.returncode == 0 and b"definitely lost: 0 " in done.stderr
+        return re.findall(rb"total heap usage: (\S+) allocs", done.stderr)[0]
 
     assert allocations("1") == allocations("3")

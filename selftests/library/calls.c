@@ -16,7 +16,7 @@
 #define LONGEST 20000
 
 static const size_t sizes[] = { 0, 1, 64, 1420, LONGEST };
-static uint8_t text[LONGEST + 64];
+static uint8_t text[2 * LONGEST];
 static struct cwc_key *key;
 static struct cwc_mac_key *mac_key;
 static struct cwc_hash127_key *words_key;
