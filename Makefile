@@ -12,7 +12,7 @@ pytest = $(PYTHON) -m pytest selftests --numprocesses=2 --dist=loadgroup $(KERNE
 
 sources = $(wildcard Kbuild arch compat crypto dkms.conf include ipsec lib selftests tools)
 
-.PHONY: modules install uninstall headers clean test soak lint demo bench deb rpm kernel-patch strongswan
+.PHONY: modules install uninstall headers clean test soak prove lint demo bench deb rpm kernel-patch strongswan
 .PHONY: library install-library uninstall-library
 
 # Before 6.13, Kbuild puts objects beside their sources: give it a tree of links.
@@ -52,6 +52,10 @@ test:
 soak:
 	@$(PYTHON) -m tools.prepare
 	$(pytest) $(if $(KERNEL),,--kernel=all)
+
+prove:
+	@$(PYTHON) -m tools.prepare
+	$(PYTHON) -m pytest --numprocesses=2 selftests/test_proof_*.py
 
 lint demo deb rpm:
 	@$(PYTHON) -m tools.$@

@@ -70,29 +70,8 @@ static __always_inline int cwc_aes_crypt(struct crypto_aead *tfm, struct aead_re
 					 const u8 *iv, bool seal, enum cwc_layout layout)
 {
 	struct cwc_aes_tfm_ctx *ctx = crypto_aead_ctx(tfm);
-	u32 offset = cwc_text_offset(req, layout);
-	struct cwc_cursor from = { req->src, offset }, to = { req->dst, offset };
-	struct cwc_message msg __uninitialized;
-	int err;
 
-	err = cwc_parse(&msg, req, seal, layout, ctx->salt, iv);
-	if (err)
-		return err;
-
-	/* Without text, one of the lists may be absent. */
-	if (unlikely(!msg.len) || !cwc_is_flat(req->src, msg.ad_len))
-		goto scattered;
-	msg.ad = sg_virt(req->src);
-	msg.in = cwc_flat(&from, msg.len + (seal ? 0 : msg.tag_len));
-	msg.out = cwc_flat(&to, msg.len + (seal ? msg.tag_len : 0));
-	if (!msg.in || !msg.out)
-		goto scattered;
-	msg.tag = (seal ? msg.out : (u8 *)msg.in) + msg.len;
-	err = cwc_crypt(seal, tfm_core(tfm), ctx->key, tfm_excerpt(ctx), &msg);
-	cwc_written(req->dst, offset, msg.len + (seal ? msg.tag_len : 0));
-	return err;
-scattered:
-	return cwc_walk(ctx->key, req, offset, &msg, seal, seal ? CWC_SEAL : CWC_OPEN);
+	return cwc_serve(tfm_core(tfm), ctx->key, tfm_excerpt(ctx), req, seal, layout, ctx->salt, iv);
 }
 
 static int cwc_aes_encrypt(struct aead_request *req)

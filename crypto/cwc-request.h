@@ -110,6 +110,36 @@ static inline void cwc_written(struct scatterlist *sg, u32 at, u32 len)
 int cwc_walk(const struct cwc_key *key, struct aead_request *req, u32 text_offset,
 	     struct cwc_message *msg, bool seal, enum cwc_pass pass);
 
+/* Parses a request and serves it: in one step if it is flat, and otherwise by a walk. */
+static __always_inline int cwc_serve(const struct cwc_core *core, const struct cwc_key *key,
+				     const void *excerpt, struct aead_request *req, bool seal,
+				     enum cwc_layout layout, const u8 *salt, const u8 *iv)
+{
+	u32 offset = cwc_text_offset(req, layout);
+	struct cwc_cursor from = { req->src, offset }, to = { req->dst, offset };
+	struct cwc_message msg __uninitialized;
+	int err;
+
+	err = cwc_parse(&msg, req, seal, layout, salt, iv);
+	if (err)
+		return err;
+
+	/* Without text, one of the lists may be absent. */
+	if (unlikely(!msg.len) || !cwc_is_flat(req->src, msg.ad_len))
+		goto scattered;
+	msg.ad = sg_virt(req->src);
+	msg.in = cwc_flat(&from, msg.len + (seal ? 0 : msg.tag_len));
+	msg.out = cwc_flat(&to, msg.len + (seal ? msg.tag_len : 0));
+	if (!msg.in || !msg.out)
+		goto scattered;
+	msg.tag = (seal ? msg.out : (u8 *)msg.in) + msg.len;
+	err = cwc_crypt(seal, core, key, excerpt, &msg);
+	cwc_written(req->dst, offset, msg.len + (seal ? msg.tag_len : 0));
+	return err;
+scattered:
+	return cwc_walk(key, req, offset, &msg, seal, seal ? CWC_SEAL : CWC_OPEN);
+}
+
 /* If @alg is our driver of cwcesp(cwc(aes)), these serve cwciv's @req with its @tfm. */
 bool cwcesp_is_aes_driver(const struct aead_alg *alg);
 int cwcesp_aes_seal(struct crypto_aead *tfm, struct aead_request *req, const u8 *iv);

@@ -234,7 +234,7 @@ static void final_prf(const struct auth256_key *key, u8 first, const u8 *in, siz
 
 	core->prf(&key->prf, first, in, len, out);
 	core_leave(core);
-	if (core == auth256_cores)
+	if (core->prf == prf_generic)
 		wipe_deep_stack();
 }
 

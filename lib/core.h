@@ -62,12 +62,19 @@ static inline int core_priority(const struct core *core)
 #define DEFINE_WIPE_STACK(name, bytes)				\
 static noinline void name(void)					\
 {								\
-	long stack[FEW_REGISTERS ? 1 : (bytes) / sizeof(long)] __uninitialized; \
+	long stack[FEW_REGISTERS ? 1 : WIPE_WORDS(bytes)] __uninitialized; \
 								\
 	wipe_words(stack, ARRAY_SIZE(stack));			\
 	if (FEW_REGISTERS)					\
 		wipe_deep_stack();				\
 }
+
+#define WIPE_WORDS(bytes) (((bytes) + WIPE_MARGIN) / sizeof(long))
+
+/* For a build whose frames are larger than the kernel's. */
+#ifndef WIPE_MARGIN
+#define WIPE_MARGIN 0
+#endif
 
 /* A 32-bit machine spills up to 1.5 KiB, which is more than one frame may have. */
 #define FEW_REGISTERS (sizeof(long) < 8)
@@ -89,7 +96,7 @@ static noinline __maybe_unused void wipe_deeper_stack(void)
 
 static noinline __maybe_unused void wipe_deep_stack(void)
 {
-	u8 stack[896] __uninitialized;
+	u8 stack[896 + 8 * WIPE_MARGIN] __uninitialized;
 
 	if (FEW_REGISTERS)
 		wipe_deeper_stack();

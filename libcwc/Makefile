@@ -17,6 +17,8 @@ libraries := -lnettle -lb2
 
 includes = -Iinclude -Ilibcwc/kernel -MMD -MP
 flags = -std=gnu11 -Wall -fPIC -fno-semantic-interposition -fno-strict-aliasing -fno-strict-overflow
+# Distributions' flags enlarge frames, and libb2 leaves its state in its own.
+flags += -DWIPE_MARGIN=96
 # As in the kernel, C gets no vector registers.  A vector load of words just stored would stall.
 NO_VECTORS = -fno-tree-vectorize
 

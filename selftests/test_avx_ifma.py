@@ -4,9 +4,9 @@
 import pytest
 
 from selftests import cpus
+from selftests.cores.build import put_in_guest
 from selftests.kernel_api import CONTEXTS, Layout, run
 from selftests.reference.cwc import P
-from selftests.test_cores import command
 from selftests.test_cwc import CUTS, KEY_SIZES, check, esp, opening, packet_hashing_to, plain
 from tools.guest import Guest
 
@@ -36,5 +36,5 @@ def test_is_the_default_and_agrees_with_the_model(arrow_lake):
 
 @pytest.mark.parametrize("part", ["vectors", pytest.param("properties", marks=pytest.mark.slow)])
 def test_passes_the_tests_of_the_cores(arrow_lake, part):
-    arrow_lake.put("/tmp/cwc", command("native", "cwc")[0].read_bytes())
-    assert f"ran {DRIVER}" in arrow_lake.sh(f"ONLY=ifma256 /tmp/cwc {part}")
+    start = put_in_guest(arrow_lake, "cwc")
+    assert f"ran {DRIVER}" in arrow_lake.sh(f"ONLY=ifma256 {start} {part}")

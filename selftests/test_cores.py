@@ -8,11 +8,9 @@ import sys
 
 import pytest
 
-from selftests import gfni
-from selftests.cores.build import command
+from selftests.cores.build import PROGRAMS, command, put_in_guest
 from tools.guest.cache import CHECKOUT, locked, run
 
-PROGRAMS = sorted({file.stem for file in CHECKOUT.glob("selftests/cores/*.c")} - {"harness"})
 GENERATED = {
     header.relative_to(CHECKOUT).as_posix(): match[1]
     for header in sorted(CHECKOUT.glob("selftests/*/*.h"))
@@ -54,12 +52,11 @@ def test_this_cpu_runs_every_core(program):
 @pytest.mark.kernels("bochs")
 @pytest.mark.parametrize("program", PROGRAMS)
 def test_avx512_cores_in_bochs(guest, program):
-    binary = command("native", program)[0].read_bytes()
-    guest.put(f"/tmp/{program}", gfni.for_guest(guest, binary))
+    start = put_in_guest(guest, program)
     for check in ("vectors", "properties"):
-        assert re.search("^ran .*avx512", guest.sh(f"ONLY=avx512 /tmp/{program} {check}"), re.M)
+        assert re.search("^ran .*avx512", guest.sh(f"ONLY=avx512 {start} {check}"), re.M)
     if program == "cwc":
-        assert "ran cwc-aes-vaes-ifma256" in guest.sh("ONLY=ifma256 /tmp/cwc vectors")
+        assert "ran cwc-aes-vaes-ifma256" in guest.sh(f"ONLY=ifma256 {start} vectors")
 
 
 @pytest.mark.parametrize("program", PROGRAMS)

@@ -23,8 +23,8 @@ WITHOUT_COMMENTS = (".md", ".txt", "COPYING", "changelog", "copyright", "source/
 NOT_KERNEL_STYLE = ("ipsec/strongswan/", "libcwc/kernel/")
 COMPAT = ("compat/", "tools/bench/peers/")
 COMPAT_IGNORES = "LINUX_VERSION_CODE,CONSTANT_COMPARISON,MACRO_ARG_UNUSED"
-USER_SPACE: tuple[str, ...] = ("libcwc/", "selftests/cores/", "selftests/library/", "selftests/fuzz/", "proofs/")
-USER_SPACE += ("tools/bench/user/", "tools/bench/measure.")
+USER_SPACE: tuple[str, ...] = ("libcwc/", "tools/bench/user/", "tools/bench/measure.")
+USER_SPACE += tuple(f"selftests/{name}/" for name in ("cores", "fuzz", "library", "mock", "proofs"))
 USER_SPACE_IGNORES = (
     "PREFER_KERNEL_TYPES,PREFER_DEFINED_ATTRIBUTE_MACRO,CAMELCASE,VOLATILE,BIT_MACRO,"
     "SSCANF_TO_KSTRTO,STRCPY,AVOID_EXTERNS,COMPLEX_MACRO,MACRO_ARG_UNUSED,MACRO_ARG_PRECEDENCE"

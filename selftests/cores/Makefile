@@ -10,8 +10,13 @@ include libcwc/Makefile
 
 includes += -iquote . -iquote $(O)
 
-$(O)/%: $(O)/selftests/cores/%.c.o $(O)/selftests/cores/harness.c.o $(objects)
-	$(CC) $(CFLAGS) -o $@ $^ $(libraries) -lm
+# The stepper tells a test's calls from the library's own by their depth.
+$(O)/selftests/cores/%.o: flags += -fno-optimize-sibling-calls
+
+stepper := $(patsubst %,$(O)/%.o,$(wildcard selftests/cores/steps-$(machine).c))
+
+$(O)/%: $(O)/selftests/cores/%.c.o $(O)/selftests/cores/harness.c.o $(stepper) $(objects)
+	$(CC) $(CFLAGS) -Wl,-z,now -o $@ $^ $(libraries) -lm $(if $(stepper),-lZydis)
 
 $(O)/calls: $(O)/selftests/library/calls.c.o $(objects)
 	$(CC) $(CFLAGS) -pthread -Wl,--wrap=aligned_alloc,--wrap=free -o $@ $^ $(libraries)

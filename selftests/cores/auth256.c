@@ -3,6 +3,8 @@
 #include "harness.h"
 #include "selftests/load/auth256.c"
 
+#include "libcwc/mac.h"
+
 #define PAIR HASH256_PAIR_SIZE
 #define DIGEST HASH256_DIGEST_SIZE
 #define MAX_LEN (40 * PAIR)
@@ -216,30 +218,46 @@ static void properties(void)
 }
 
 /* The message, r and the key are all cut from one secret. */
-#define SECRET_SIZE (8 * PAIR)
+#define SECRET_SIZE (66 * PAIR)
 
 static void use_secret(const u8 *secret)
 {
-	const u8 *last = secret + 3 * PAIR, *key = secret + 4 * PAIR;
-	struct blake2s_ctx prf;
-	struct aes_enckey aes;
-	u8 sum[DIGEST] = {};
+	static struct auth256_stream stream;
+	static struct auth256_wide wide;
+	static struct auth256_key key;
+	static u8 tag[DIGEST];
 
-	hash(core, sum, secret, 3 * PAIR, last, key);
-	aes_prepareenckey(&aes, key, AES_KEYSIZE_256);
-	hash_span(core, sum, &(struct hash256_span){ secret, 3 * PAIR, last, NULL, &aes });
-	blake2s_init_key(&prf, DIGEST, key, AUTH256_KEY_SIZE);
-	blake2s_update(&prf, (const u8 *)"\1", 1);
-	core->prf(&prf, 1, sum, DIGEST, sum);
-	for (unsigned int b = 1; b <= AUTH256_MAX_B; b *= 4) {
-		static u8 work[HASH256_WORK_SIZE(64)] __aligned(64), segments[AUTH256_MAX_B * PAIR];
-		static const u8 zeros[sizeof(segments)];
-		u64 points[8] = {};
-
-		for (size_t at = 0; at < b * PAIR; at += PAIR)
-			memcpy(segments + at, secret + at % SECRET_SIZE, PAIR);
-		core->sliced(points, work, segments, zeros, b * PAIR, b);
+	auth256_prepare(core, &key, AUTH256WC, secret);
+	auth256_process(&key, &stream, secret, HASH256_CACHE_SIZE + 100, tag);
+	__auth256_mac(core, secret, SECRET_SIZE, secret, secret + 1, 65 * PAIR, tag);
+	for (unsigned int b = 4; b <= 64; b *= 16) {
+		__auth256_wide_init(core, &wide, b, secret, SECRET_SIZE);
+		auth256_wide_update(&wide, secret + 1, 200);
+		auth256_wide_final(&wide, secret, tag);
 	}
 }
 
-DEFINE_PROGRAM("hash256-", auth256_cores, SECRET_SIZE);
+static struct auth256_key verified_key;
+
+static int process(struct cwc_mac_stream *mac, const u8 *data, size_t len, u8 *tag)
+{
+	static struct auth256_stream stream;
+
+	return auth256_process(&verified_key, &stream, data, len, tag);
+}
+
+static void verify(const u8 *secret)
+{
+	static struct cwc_mac_stream mac;
+	static u8 tag[DIGEST];
+
+	auth256_prepare(core, &verified_key, AUTH256, secret);
+	process(NULL, secret, 100, tag);
+	for (int verdict = 0; verdict != -2 * EBADMSG; verdict -= EBADMSG) {
+		mac = (struct cwc_mac_stream){ process, DIGEST };
+		CHECK(mac_check(&mac, secret, 100, tag, DIGEST) == verdict);
+		forge(tag, DIGEST, secret);
+	}
+}
+
+DEFINE_PROGRAM("hash256-", auth256_cores, SECRET_SIZE, verify);

@@ -2,12 +2,16 @@
 """libcwc and the programs that test it, built for sanitizers and for other machines."""
 
 import functools
+import re
 from pathlib import Path
 
-from tools.guest import debian
+from selftests import gfni
+from tools.guest import Guest, debian
 from tools.guest.cache import CHECKOUT, JOBS, locked, run
 
+PROGRAMS = sorted(file.stem for file in CHECKOUT.glob("crypto/*.kbuild"))
 SANITIZERS = {"sanitized": "address,undefined", "threads": "thread"}
+HARDENING = "-fstack-protector-strong -fno-omit-frame-pointer -D_FORTIFY_SOURCE=2"
 #: Debian's name for each machine, its compiler's and its libraries', and QEMU's.
 MACHINES = {
     "i386": ("i686-linux-gnu", "i386-linux-gnu", "i386"),
@@ -19,6 +23,8 @@ MACHINES = {
 def variables(build: str) -> list[str]:
     if build in SANITIZERS:
         return [f"EXTRA_CFLAGS=-O1 -fsanitize={SANITIZERS[build]} -fno-sanitize-recover=all"]
+    if build == "hardened":
+        return [f"EXTRA_CFLAGS={HARDENING}"]
     if build in MACHINES:
         compiler, libraries, _ = MACHINES[build]
         usr = debian.sysroot("bookworm", ["libb2-dev", "nettle-dev"], build) / "usr"
@@ -30,10 +36,20 @@ def variables(build: str) -> list[str]:
 
 @functools.cache
 def command(build: str, program: str) -> list[str | Path]:
-    """build is "native", or a key of SANITIZERS or of MACHINES."""
+    """build is "native", "hardened", or a key of SANITIZERS or of MACHINES."""
     directory = CHECKOUT / "build/cores" / build
-    make = "make", JOBS, "-f", "selftests/cores/Makefile", f"O={directory}", *variables(build)
+    make = "make", "-s", JOBS, "-f", "selftests/cores/Makefile", f"O={directory}", *variables(build)
     with locked(directory):
         run(*make, directory / program, cwd=CHECKOUT)
     emulator = [f"qemu-{MACHINES[build][2]}"] if build in MACHINES else []
     return [*emulator, directory / program]
+
+
+def put_in_guest(guest: Guest, program: str) -> str:
+    """Returns the command that starts it."""
+    binary = Path(command("native", program)[0])
+    guest.put(f"/tmp/{program}", gfni.for_guest(guest, binary.read_bytes()))
+    for name, path in re.findall(r"(\S+) => (\S+)", run("ldd", binary)):
+        if not name.startswith(("libc.", "libm.")):
+            guest.put(f"/tmp/{name}", Path(path).read_bytes())
+    return f"LD_LIBRARY_PATH=/tmp /tmp/{program}"

@@ -262,25 +262,57 @@ static void properties(void)
 	check_refusals();
 }
 
-/*
- * @secret is an AES key, then a message of PACKET bytes.  Decryption has the same
- * steps, and a branch on its verdict, which is public.
- */
-static void use_secret(const u8 *secret)
-{
-	static u8 sealed[PACKET], tag[CWC_TAG_SIZE];
-	static const u8 nonce[CWC_NONCE_SIZE];
-	struct cwc_stream stream;
+/* Associated data, text and tag, for each path: tiny, short, a packet, and stitched. */
+static const struct shape {
+	size_t ad_len, len, tag_len;
+} shapes[] = { { 29, 47, 8 }, { 8, 56, 16 }, { 12, 260, 12 }, { 8, 1420, 16 }, { 12, PACKET, 16 } };
 
-	cwc_prepare_aes(&key, core, secret, 16);
-	cwc_seal(&key, nonce, secret, 12, secret + 16, PACKET, sealed, tag, 16);
-	cwc_seal(&key, nonce, secret, 8, secret + 16, 1420, sealed, tag, 16);
-	cwc_seal(&key, nonce, secret, 8, secret + 16, 56, sealed, tag, 16);
-	cwc_seal(&key, nonce, secret, 29, secret + 16, 47, sealed, tag, 8);
-	cwc_stream_init(&stream, &key, nonce);
-	cwc_stream_ad(&stream, secret, 13);
-	cwc_stream_open(&stream, secret + 16, 500, sealed);
-	cwc_stream_tag(&stream, tag, 16);
+static u8 sealed[PACKET], opened[PACKET], whole_tag[CWC_TAG_SIZE];
+static const u8 zero_nonce[CWC_NONCE_SIZE];
+static struct cwc_stream parts;
+
+static noinline void walk_runs(const struct cwc_run runs[2])
+{
+	cwc_pass_runs(&parts, CWC_SEAL, runs, 2, runs[0].len + runs[1].len);
+	cwc_pause(&parts);
 }
 
-DEFINE_PROGRAM("cwc-aes-", cwc_cores, 16 + PACKET);
+/* @secret is an AES key, then a message of PACKET bytes. */
+static void use_secret(const u8 *secret)
+{
+	const u8 *text = secret + 16;
+	const struct cwc_run runs[] = { { text, sealed, 68 }, { text + 68, sealed + 68, 412 } };
+
+	cwc_prepare_aes(&key, core, secret, 32);
+	for (const struct shape *s = shapes; s < shapes + ARRAY_SIZE(shapes); s++)
+		cwc_seal(&key, zero_nonce, secret, s->ad_len, text, s->len, sealed, whole_tag,
+			 s->tag_len);
+	cwc_stream_init(&parts, &key, zero_nonce);
+	cwc_stream_ad(&parts, secret, 13);
+	walk_runs(runs);
+	cwc_stream_open(&parts, text, 500, sealed);
+	cwc_stream_tag(&parts, whole_tag, CWC_TAG_SIZE);
+}
+
+static void verify(const u8 *secret)
+{
+	cwc_prepare_aes(&key, core, secret, 16);
+	for (const struct shape *s = shapes; s < shapes + ARRAY_SIZE(shapes); s++) {
+		cwc_seal(&key, zero_nonce, secret, s->ad_len, secret + 16, s->len, sealed, whole_tag,
+			 s->tag_len);
+		for (int verdict = 0; verdict != -2 * EBADMSG; verdict -= EBADMSG) {
+			CHECK(cwc_open(&key, zero_nonce, secret, s->ad_len, sealed, s->len, opened,
+				       whole_tag, s->tag_len) == verdict);
+			forge(whole_tag, s->tag_len, secret);
+		}
+		if (s != shapes)
+			continue;
+		forge(whole_tag, s->tag_len, secret);
+		cwc_stream_init(&parts, &key, zero_nonce);
+		cwc_stream_ad(&parts, secret, s->ad_len);
+		cwc_stream_open(&parts, sealed, s->len, opened);
+		CHECK(cwc_stream_verify(&parts, whole_tag, s->tag_len) == -EBADMSG);
+	}
+}
+
+DEFINE_PROGRAM("cwc-aes-", cwc_cores, 16 + PACKET, verify);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The command line and the helpers of harness.h, and the planted leak that proves them. */
+/* The command line and the helpers of harness.h, and the planted leaks that prove them. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +11,7 @@
 #include <compat/simd.h>
 
 #include "harness.h"
+#include "steps.h"
 
 #ifdef __x86_64__
 #include <valgrind/memcheck.h>
@@ -35,6 +36,12 @@ void sometimes_forbid_simd(void)
 void allow_simd(void)
 {
 	simd_forbidden = false;
+}
+
+noinline void forge(u8 *tag, size_t len, const u8 *secret)
+{
+	tag[0] ^= secret[0] & 1;
+	tag[len - 1] ^= ~secret[0] & 1;
 }
 
 size_t random_below(size_t bound)
@@ -162,6 +169,53 @@ static void planted_leak(const u8 *secret)
 	__asm__ __volatile__("" : : "r"(product));
 }
 
+static void planted_look_up(const u8 *secret)
+{
+	static const u8 table[256];
+
+	READ_ONCE(table[secret[0]]);
+}
+
+static void planted_residue(const u8 *secret)
+{
+	volatile u8 copy[64] __maybe_unused;
+
+	copy[0] = secret[0];
+}
+
+/* The secret's first bit says which end of the tag is wrong. */
+static void planted_comparison(const u8 *secret)
+{
+	static u8 tag[16];
+
+	forge(tag, sizeof(tag), secret);
+	for (size_t i = 0; i < sizeof(tag) && !READ_ONCE(tag[i]); i++)
+		;
+}
+
+#ifdef __x86_64__
+static void planted_mask(const u8 *secret)
+{
+	asm volatile("kmovw (%0), %%k1; vmovdqu8 (%0), %%xmm0%{%%k1%}"
+		     : : "r"(secret) : "xmm0");
+}
+#else
+#define planted_mask NULL
+#endif
+
+static void steps(void)
+{
+	compare_steps(program.use_secret, program.secret_size);
+	if (program.verify)
+		compare_steps(program.verify, program.secret_size);
+}
+
+/* For a machine that has no way to step. */
+void __attribute__((weak)) compare_steps(void (*run)(const u8 *secret), size_t len)
+{
+	CHECK(!"single-stepping needs x86-64");
+}
+
 static void taint(void)
 {
 	run_tainted(program.use_secret, program.secret_size);
@@ -203,12 +257,24 @@ int main(int argc, char **argv)
 		on_every_core(taint);
 	} else if (!strcmp(check, "timing")) {
 		on_every_core(timing);
+	} else if (!strcmp(check, "steps")) {
+		on_every_core(steps);
+	} else if (!strcmp(check, "leak-branch")) {
+		compare_steps(planted_leak, 16);
+	} else if (!strcmp(check, "leak-comparison")) {
+		compare_steps(planted_comparison, 16);
+	} else if (!strcmp(check, "leak-look-up")) {
+		compare_steps(planted_look_up, 16);
+	} else if (!strcmp(check, "leak-mask")) {
+		compare_steps(planted_mask, 16);
+	} else if (!strcmp(check, "leak-residue")) {
+		compare_steps(planted_residue, 16);
 	} else if (!strcmp(check, "leak-taint")) {
 		run_tainted(planted_leak, 16);
 	} else if (!strcmp(check, "leak-timing")) {
 		time_classes(planted_leak, 16);
 	} else {
-		fprintf(stderr, "usage: %s [leak-]taint|[leak-]timing|vectors|properties [seed]\n",
+		fprintf(stderr, "usage: %s vectors|properties|taint|timing|steps|leak-KIND [seed]\n",
 			argv[0]);
 		return 2;
 	}

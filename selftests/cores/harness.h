@@ -19,15 +19,17 @@ extern const struct program {
 	void (*vectors)(void);
 	/* Seeded properties, with buffers from guarded(). */
 	void (*properties)(void);
-	/* Every function on @secret_size secret bytes, for the checks of timing and of taint. */
+	/* Calls each entry point on @secret_size secret bytes. */
 	void (*use_secret)(const u8 *secret);
 	size_t secret_size;
+	/* The same for those that check a tag, whose verdict is public; or NULL. */
+	void (*verify)(const u8 *secret);
 } program;
 
-#define DEFINE_PROGRAM(prefix, table, secret_size)			\
+#define DEFINE_PROGRAM(prefix, table, secret_size, verify)		\
 const struct program program = {					\
 	prefix, table, sizeof(*core), (const void **)&core,		\
-	vectors, properties, use_secret, secret_size,			\
+	vectors, properties, use_secret, secret_size, verify,		\
 }
 
 #define CHECK(condition) ((condition) ? (void)0 : fail(__FILE__, __LINE__, #condition))
@@ -36,6 +38,9 @@ void fail(const char *file, int line, const char *what) __attribute__((noreturn)
 /* Takes the FPU away one time in four, and gives it back. */
 void sometimes_forbid_simd(void);
 void allow_simd(void);
+
+/* Spoils the first byte of a tag or the last, as the first bit of @secret says. */
+void forge(u8 *tag, size_t len, const u8 *secret);
 
 void random_bytes(void *buf, size_t len);
 size_t random_below(size_t bound);

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* hash127, on every core. */
+#include <errno.h>
+
 #include "harness.h"
 #include "selftests/load/hash127.c"
+
+#include "libcwc/cwc.h"
 
 #define SECRET_WORDS 300
 
@@ -70,4 +74,14 @@ static void use_secret(const u8 *secret)
 	hash127_process(core, &stream, secret, 4 * SECRET_WORDS - 1, digest);
 }
 
-DEFINE_PROGRAM("hash127-", hash127_cores, 4 * SECRET_WORDS);
+static void verify(const u8 *secret)
+{
+	static u8 tag[HASH127_DIGEST_SIZE];
+
+	cwc_hash127(secret, secret, 99, tag);
+	CHECK(!cwc_hash127_verify(secret, secret, 99, tag));
+	forge(tag, sizeof(tag), secret);
+	CHECK(cwc_hash127_verify(secret, secret, 99, tag) == -EBADMSG);
+}
+
+DEFINE_PROGRAM("hash127-", hash127_cores, 4 * SECRET_WORDS, verify);

@@ -69,8 +69,8 @@ static void properties(void)
 /* The secret is a key, an IV and a message, which is encrypted; all of it is hashed. */
 static void use_secret(const u8 *secret)
 {
-	u8 out[SECRET_SIZE - PANAMA_KEY_SIZE - PANAMA_IV_SIZE];
-	struct panama_ctx ctx;
+	static u8 out[SECRET_SIZE - PANAMA_KEY_SIZE - PANAMA_IV_SIZE];
+	static struct panama_ctx ctx;
 
 	__panama_cipher_init(core, &ctx, secret, secret + PANAMA_KEY_SIZE);
 	__panama_crypt(core, &ctx, out, secret + SECRET_SIZE - sizeof(out), sizeof(out));
@@ -79,4 +79,4 @@ static void use_secret(const u8 *secret)
 	__panama_hash_final(core, &ctx, out);
 }
 
-DEFINE_PROGRAM("panama-", panama_cores, SECRET_SIZE);
+DEFINE_PROGRAM("panama-", panama_cores, SECRET_SIZE, NULL);
