@@ -3,7 +3,6 @@
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <crypto/internal/hash.h>
-#include <linux/percpu.h>
 #include <linux/sizes.h>
 
 #include "../lib/auth256.h"
@@ -11,30 +10,6 @@
 
 static_assert(sizeof(struct crypto_shash) + sizeof(struct auth256_key) <= SZ_4K);
 static_assert(sizeof(struct auth256_long_cache) <= SZ_16K);
-
-struct work_area {
-	u8 bytes[AUTH256_WORK_SIZE] __aligned(64);
-	bool taken;
-};
-
-static struct work_area __percpu *work_areas;
-
-/* An interrupt that finds it taken does without. */
-void *auth256_get_work(void)
-{
-	preempt_disable();
-	if (!this_cpu_xchg(work_areas->taken, true))
-		return this_cpu_ptr(work_areas)->bytes;
-	preempt_enable();
-	return NULL;
-}
-
-void auth256_put_work(void)
-{
-	barrier();
-	this_cpu_write(work_areas->taken, false);
-	preempt_enable();
-}
 
 /* Once for each key that meets a long message.  Without the memory, that is only slower. */
 static noinline void add_long_cache(struct auth256_key *key)
@@ -137,12 +112,10 @@ static struct algorithm auth256_algorithm __refdata = ALGORITHM(auth256, &auth25
 
 static int __init auth256_module_init(void)
 {
-	int err;
+	int err = auth256_alloc_work() ?: add_drivers(&auth256_algorithm);
 
-	work_areas = alloc_percpu(struct work_area);
-	err = work_areas ? add_drivers(&auth256_algorithm) : -ENOMEM;
 	if (err)
-		free_percpu(work_areas);
+		auth256_free_work();
 	return err;
 }
 module_init(auth256_module_init);
@@ -150,7 +123,7 @@ module_init(auth256_module_init);
 static void __exit auth256_module_exit(void)
 {
 	remove_drivers(&auth256_algorithm);
-	free_percpu(work_areas);
+	auth256_free_work();
 }
 module_exit(auth256_module_exit);
 

@@ -56,7 +56,7 @@ static void hash_segments(struct auth256_wide *ctx, const u8 *m, size_t len)
 		state->has_points = true;
 		ctx->used = max_t(size_t, ctx->used, HASH256_WORK_SIZE(core->word_size) + 63);
 	}
-	wipe_deep_stack();
+	wipe_circuit_stack();
 }
 
 int auth256_wide_update(struct auth256_wide *ctx, const u8 *data, size_t len)

@@ -53,6 +53,7 @@ static size_t hash_batches(struct hash256_state *state, const struct hash256_spa
 	sliced(state->points, work, span->m, span->r, len, 1);
 	memzero_explicit(work, HASH256_WORK_SIZE(word_size));
 	auth256_put_work();
+	wipe_circuit_stack();
 	return len;
 }
 

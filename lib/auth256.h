@@ -61,6 +61,19 @@ struct auth256_core {
 #define AUTH256_WORK_SIZE HASH256_WORK_SIZE(16)
 void *auth256_get_work(void);
 void auth256_put_work(void);
+/* In the kernel, these come first and last. */
+int auth256_alloc_work(void);
+void auth256_free_work(void);
+
+/* The circuits spill further than other code. */
+static noinline __maybe_unused void wipe_circuit_stack(void)
+{
+	u8 stack[FEW_REGISTERS ? 256 : 1664 + 8 * WIPE_MARGIN] __uninitialized;
+
+	if (FEW_REGISTERS)
+		wipe_deep_stack();
+	memzero_explicit(stack, sizeof(stack));
+}
 
 extern const struct auth256_core auth256_cores[];
 /* auth256_mac()'s. */

@@ -54,7 +54,7 @@ def test_manual(fresh_guest):
     if fresh_guest.kernel == "uml":
         pytest.skip("pcrypt needs SMP")
     sections = (ROOT / "docs/ipsec.md").read_text().split("\n## ")
-    tunnel, auth256, removal, tuning = filter(blocks, sections)
+    tunnel, auth256, removal, tuning, _capture = filter(blocks, sections)
     _, gso_and_gro, pcrypt = tuning.split("\n### ")
     best = drivers.best_driver(fresh_guest)
     assert not re.search("cwc|auth256", fresh_guest.sh("cat /proc/modules"))

@@ -21,6 +21,7 @@ FAULTS = {
     "shift": ("lib/p127-table.h", "(63 - n)", "(64 - n)"),
     "limbs": ("lib/p127-table.h", "x.hi << 1 <<", "x.hi <<"),
     "ifma_row": ("arch/x86/cwc-ifma.c", "2 - ((k0 ^ k1) & 1)", "2"),
+    "ifma_row_inverse": ("arch/x86/cwc-ifma.c", " + (k0 >> 48)", ""),
     "hash127_load": ("lib/hash127-generic.c", "~(SIGN_BITS + 1)", "~SIGN_BITS"),
     "hash127_store": ("lib/hash127-generic.c", "= p127_reduce(", "= ("),
 }

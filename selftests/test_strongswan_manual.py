@@ -11,6 +11,7 @@ import pytest
 from selftests.ipsec.network import two_hosts
 from selftests.strongswan import build
 from selftests.strongswan.gateway import DEBIAN_12, DEBIAN_13, gateway
+from tools.guest import debian
 from tools.guest.cache import CHECKOUT, SetupError, run
 from tools.guest.host import package_list
 
@@ -53,7 +54,7 @@ def test_the_page_leads_to_a_tunnel(guest, tmp_path):
     # A guest has no compiler and no network, so the build runs here.
     before = apt_state()
     environment = os.environ | {"DESTDIR": str(tmp_path), "MAKEFLAGS": ""}
-    environment["APT_CONFIG"] = str(build.apt_config(DEBIAN_12))
+    environment["APT_CONFIG"] = str(debian.apt_config(DEBIAN_12))
     subprocess.run(["sh", "-ec", "\n".join(make)], cwd=CHECKOUT, env=environment, check=True)
     assert apt_state() == before
 

@@ -73,7 +73,7 @@ def check(pair, proposals):
 
 
 def test_one_of_each_kind(pair):
-    samples = "aes192gcm96", "aes128gcm16-sha256-ecp256", "aes128gcm16-aes256gcm8"
+    samples = "aes192gcm96", "aes128gcm16-sha256-ecp256", "aes256gcm8-aes128gcm16"
     assert len(check(pair, samples)) == 3
 
 

@@ -52,7 +52,8 @@ def test_tshark_decrypts_a_capture(net, tmp_path):
         connect(net, suite)
         with net.east.capture() as captured:
             net.west.ping(suite.inner(net.west), suite.inner(net.east), size=1001)
-        frames += captured
+        # A tunnel's end sees each packet again, once it is decrypted.
+        frames += [frame for frame in captured if frame.haslayer("ESP") or frame.haslayer("UDP")]
         table += net.west.sh(f"cd /tmp\n{SAVE}cat keys/esp_sa")
     assert net.guest.sh("stat -c %a /tmp/keys/esp_sa; rm -r /tmp/keys") == "600\n"
 
@@ -78,7 +79,7 @@ def test_every_form_of_the_listing_gives_one_table(net):
     assert (status, rows) == (1, "") and "without 'nokeys'" in message
 
     net.guest.put("/usr/bin/cwc-wireshark", TOOL.read_bytes())
-    refusal = net.west.sh("! setpriv --reuid=65534 --inh-caps=-all cwc-wireshark 2>&1")
+    refusal = net.west.sh("! su nobody -c cwc-wireshark 2>&1")
     assert "run this as root" in refusal
 
 
@@ -121,4 +122,5 @@ def test_what_cannot_be_used_gives_the_cause_and_no_row(listing, cause):
 
 
 def test_a_missing_file(tmp_path):
-    assert convert("", tmp_path / "a") == (1, "", f"cwc-wireshark: {tmp_path}/a: No such file or directory\n")
+    message = f"cwc-wireshark: {tmp_path}/a: No such file or directory\n"
+    assert convert("", tmp_path / "a") == (1, "", message)

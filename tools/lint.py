@@ -12,7 +12,7 @@ from pathlib import Path
 
 from tools.cwc_check.modules import OURS
 from tools.guest import SetupError, custom, debian, host, kernels, modules
-from tools.guest.cache import CHECKOUT, entry, locked, progress, run
+from tools.guest.cache import CHECKOUT, locked, progress, run
 
 # Debian 12 has no ruff, and an old mypy.
 PYTHON_TOOLS = ["mypy==1.18.2", "ruff==0.14.0"]
@@ -43,13 +43,7 @@ def fail_on(complaints: Iterable[str]) -> None:
 
 
 def python_tool(*arguments: str) -> None:
-    def fill(draft: Path) -> None:
-        progress(f"Installing into {draft.parent}: {' '.join(PYTHON_TOOLS)}")
-        run(sys.executable, "-m", "venv", "--system-site-packages", draft)
-        # With the caller's environment, which may configure pip.
-        subprocess.run([draft / "bin/python", "-mpip", "-q", "install", *PYTHON_TOOLS], check=True)
-
-    run(entry("linters", (sys.version, PYTHON_TOOLS), fill) / "bin/python", "-m", *arguments)
+    run(host.python_with("linters", PYTHON_TOOLS), "-m", *arguments)
 
 
 def spdx() -> None:

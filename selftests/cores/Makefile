@@ -21,6 +21,11 @@ $(O)/%: $(O)/selftests/cores/%.c.o $(O)/selftests/cores/harness.c.o $(stepper) $
 $(O)/calls: $(O)/selftests/library/calls.c.o $(objects)
 	$(CC) $(CFLAGS) -pthread -Wl,--wrap=aligned_alloc,--wrap=free -o $@ $^ $(libraries)
 
+$(O)/fuzz-%: $(O)/selftests/fuzz/%.c.o $(objects)
+	$(CC) $(CFLAGS) -fsanitize=fuzzer -o $@ $^ $(libraries)
+
+$(O)/selftests/fuzz/%.o: includes += -Iselftests/mock
+
 $(O)/selftests/cores/cwc.c.o: $(O)/cwc-cases.h
 
 $(O)/cwc-cases.h: selftests/cores/cwc_cases.py selftests/vectors/cwc.py selftests/reference/cwc.py

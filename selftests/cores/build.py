@@ -23,6 +23,8 @@ MACHINES = {
 def variables(build: str) -> list[str]:
     if build in SANITIZERS:
         return [f"EXTRA_CFLAGS=-O1 -fsanitize={SANITIZERS[build]} -fno-sanitize-recover=all"]
+    if build == "fuzzing":
+        return ["CC=clang", "EXTRA_CFLAGS=-O1 -w -fsanitize=fuzzer-no-link,address"]
     if build == "hardened":
         return [f"EXTRA_CFLAGS={HARDENING}"]
     if build in MACHINES:
@@ -36,7 +38,7 @@ def variables(build: str) -> list[str]:
 
 @functools.cache
 def command(build: str, program: str) -> list[str | Path]:
-    """build is "native", "hardened", or a key of SANITIZERS or of MACHINES."""
+    """build is "native", "hardened", "fuzzing", or a key of SANITIZERS or of MACHINES."""
     directory = CHECKOUT / "build/cores" / build
     make = "make", "-s", JOBS, "-f", "selftests/cores/Makefile", f"O={directory}", *variables(build)
     with locked(directory):

@@ -103,20 +103,29 @@ void prove_limbs(void)
 			require(p127_limb(x, i, bits) == (value(x) >> i * bits & (POWER(bits) - 1)));
 }
 
-/* What tables.py takes a row to be. */
+/* What tables.py takes a row to be.  With the bounds, nothing here can wrap. */
 void prove_ifma_row(void)
 {
 	struct p127 k = any_below(P);
-	big k0, k1, k2;
+	s64 k0 = p127_limb(k, 0, 48), k1 = p127_limb(k, 1, 48), k2 = p127_limb(k, 2, 48);
+	u64 borrow = 2 - ((k0 ^ k1) & 1), t[4];
+
+	k0 -= borrow << 48;
+	k1 += borrow + BIT_ULL(48);
+	k2 -= 1;
+	require(k0 + ((big)k1 << 48) + ((big)k2 << 96) == value(k));
+	cwc_ifma_set_row(t, k);
+	require(t[0] < 5ULL << 48 && t[1] < 7ULL << 48 && t[2] <= 2ULL << 48 && t[3] < 11ULL << 48);
+	require(t[0] == k2 * (1 << 17) + t[2] - k0 && t[1] == k1 - 2 * k0);
+	require(2 * t[2] == k1 - k0 && t[3] == 3 * k1 - 2 * k0 - k2);
+}
+
+void prove_ifma_row_inverse(void)
+{
+	struct p127 k = any_below(P);
 	u64 t[4];
 
 	cwc_ifma_set_row(t, k);
-	require(t[0] < 5ULL << 48 && t[1] < 7ULL << 48 && t[2] <= 2ULL << 48 && t[3] < 11ULL << 48);
-	k0 = ((big)t[2] << 1) - t[1];
-	k1 = ((big)t[2] << 2) - t[1];
-	k2 = ((big)t[2] << 3) - t[1] - t[3];
-	require(t[0] == (k2 << 17) + t[2] - k0);
-	require(k0 + (k1 << 48) + (k2 << 96) == value(k));
 	require(value(row_multiplier(t)) == value(k));
 }
 

@@ -4,8 +4,11 @@
 import functools
 import os
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
-from tools.guest.cache import CACHE, CHECKOUT, SetupError, locked, progress, run
+from tools.guest.cache import CACHE, CHECKOUT, SetupError, entry, locked, progress, run
 
 
 def package_list(pattern: str) -> list[str]:
@@ -33,3 +36,15 @@ def install(user: str = "*") -> None:
         apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
         run(*apt, "update")
         run(*apt, "-oDPkg::Lock::Timeout=300", "install", "--no-install-recommends", *missing)
+
+
+def python_with(name: str, packages: list[str]) -> Path:
+    """An interpreter that also has these, from PyPI.  They go into the cache."""
+
+    def fill(draft: Path) -> None:
+        progress(f"Installing into {draft.parent}: {' '.join(packages)}")
+        run(sys.executable, "-m", "venv", "--system-site-packages", draft)
+        # With the caller's environment, which may configure pip.
+        subprocess.run([draft / "bin/python", "-mpip", "-q", "install", *packages], check=True)
+
+    return entry(name, (sys.version, packages), fill) / "bin/python"
