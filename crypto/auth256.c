@@ -83,7 +83,7 @@ static int __init auth256_add(struct driver *driver)
 }
 
 #define AUTH256_MODEL(name, _variant) {				\
-	.prefix = name "-",					\
+	.prefix = #name "-",					\
 	.add = auth256_add,					\
 	.variant = _variant,					\
 	.shash = {						\
@@ -96,16 +96,16 @@ static int __init auth256_add(struct driver *driver)
 		.digest = auth256_digest,			\
 		.digestsize = HASH256_DIGEST_SIZE,		\
 		.descsize = sizeof(struct auth256_stream),	\
-		.base.cra_name = name,				\
+		.base.cra_name = #name,				\
 		.base.cra_blocksize = HASH256_PAIR_SIZE,	\
 		.base.cra_ctxsize = sizeof(struct auth256_key),	\
 	},							\
 }
 
 static const struct driver models[] __initconst = {
-	AUTH256_MODEL("hash256", HASH256),
-	AUTH256_MODEL("auth256", AUTH256),
-	AUTH256_MODEL("auth256wc", AUTH256WC),
+	AUTH256_MODEL(hash256, HASH256),
+	AUTH256_MODEL(auth256, AUTH256),
+	AUTH256_MODEL(auth256wc, AUTH256WC),
 };
 
 static struct algorithm auth256_algorithm __refdata = ALGORITHM(auth256, &auth256_preferred);

@@ -70,8 +70,12 @@ static inline void name_driver(struct driver *driver, struct crypto_alg *base)
 	driver->base = base;
 }
 
-#define register_driver(driver, type, base) \
-	(name_driver(driver, &(driver)->type.base), crypto_register_##type(&(driver)->type))
+#define register_driver(which, type, base) ({		\
+	struct driver *_driver = (which);		\
+							\
+	name_driver(_driver, &_driver->type.base);	\
+	crypto_register_##type(&_driver->type);		\
+})
 
 static inline void remove_drivers(struct algorithm *alg)
 {

@@ -49,8 +49,11 @@ static inline int core_priority(const struct core *core)
  * the portable one if the FPU is unusable.  Give that to core_leave().  Preemption
  * may be off in between, so a section should last a few microseconds at most.
  */
-#define core_enter(core, table) \
-	(unlikely(!(core)->id.needs) || likely(core_simd_begin()) ? (core) : (table))
+#define core_enter(core, table) ({							\
+	typeof(core) _core = (core);							\
+											\
+	unlikely(!_core->id.needs) || likely(core_simd_begin()) ? _core : (table);	\
+})
 #define core_leave(core) ((core)->id.needs ? core_simd_end() : (void)0)
 
 /*

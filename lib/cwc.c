@@ -320,17 +320,28 @@ static __always_inline int cwc_stream_steps(const struct cwc_core *core, struct 
 	return 0;
 }
 
+static __always_inline const struct cwc_core *row(size_t n)
+{
+	return &cwc_cores[n + 1 < ARRAY_SIZE(cwc_cores) ? n : 0];
+}
+
+static __always_inline bool is_row(const struct cwc_core *core, size_t n)
+{
+	return row(n) != cwc_cores && core == row(n);
+}
+
 /*
  * A short packet takes four or five steps, and retpolines are slow.  So this inlines
- * @f for each row of the table, which makes the calls direct and the strides constant.
+ * cwc_@f() for each row of the table, which makes the calls direct and the strides constant.
  */
-#define ROW(n) (&cwc_cores[(n) + 1 < ARRAY_SIZE(cwc_cores) ? (n) : 0])
-#define IS_ROW(core, n) (ROW(n) != cwc_cores && (core) == ROW(n))
-#define ON_ROW(core, f, args...)							\
-	(IS_ROW(core, 7) ? f(ROW(7), args) : IS_ROW(core, 6) ? f(ROW(6), args) :	\
-	 IS_ROW(core, 5) ? f(ROW(5), args) : IS_ROW(core, 4) ? f(ROW(4), args) :	\
-	 IS_ROW(core, 3) ? f(ROW(3), args) : IS_ROW(core, 2) ? f(ROW(2), args) :	\
-	 IS_ROW(core, 1) ? f(ROW(1), args) : f(ROW(0), args))
+#define ON_ROW(core, f, args...) ({								\
+	const struct cwc_core *_c = (core);							\
+												\
+	is_row(_c, 7) ? cwc_##f(row(7), args) : is_row(_c, 6) ? cwc_##f(row(6), args) :		\
+	is_row(_c, 5) ? cwc_##f(row(5), args) : is_row(_c, 4) ? cwc_##f(row(4), args) :		\
+	is_row(_c, 3) ? cwc_##f(row(3), args) : is_row(_c, 2) ? cwc_##f(row(2), args) :		\
+	is_row(_c, 1) ? cwc_##f(row(1), args) : cwc_##f(row(0), args);				\
+})
 
 static_assert(ARRAY_SIZE(cwc_cores) <= 9, "ON_ROW() needs a case for each row");
 
@@ -358,7 +369,7 @@ int cwc_pass_runs(struct cwc_stream *s, enum cwc_pass pass, const struct cwc_run
 	}
 	if (!s->section)
 		s->section = core_enter(s->key->core, cwc_cores);
-	return ON_ROW(s->section, cwc_stream_steps, s, pass, runs, count, len);
+	return ON_ROW(s->section, stream_steps, s, pass, runs, count, len);
 }
 
 void cwc_pass(struct cwc_stream *stream, enum cwc_pass pass, const u8 *in, size_t len, u8 *out)
@@ -426,7 +437,7 @@ static __always_inline int cwc_whole(const struct cwc_core *core, const struct c
 	if (unlikely((u64)msg->ad_len + msg->len > CWC_SECTION_SIZE))
 		return cwc_long(key, seal, msg);
 	core = core_enter(core, cwc_cores);
-	err = ON_ROW(core, cwc_short, key, excerpt, seal, msg);
+	err = ON_ROW(core, short, key, excerpt, seal, msg);
 	core_leave(core);
 	return err;
 }

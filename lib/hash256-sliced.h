@@ -122,31 +122,34 @@ static __always_inline size_t place(size_t block, size_t k)
  * @m + @r for the batch that begins at lane @lane, in pieces of that size or of a whole word.
  * From byte @len on it takes zeros, whose products are zero too.
  */
-#define DEFINE_LOAD_PLANES(name, piece)								\
-static noinline void name(word *x, const u8 *m, const u8 *r, size_t len, size_t b, size_t lane)	\
+#define DEFINE_LOAD_PLANES(bits)								\
+static noinline void load_planes_##bits(word *x, const u8 *m, const u8 *r, size_t len,		\
+					size_t b, size_t lane)					\
 {												\
-	for (size_t i = 0; i < sizeof(word) / sizeof(piece); i++, lane += 8 * sizeof(piece)) {	\
+	const size_t size = sizeof(piece##bits);						\
+												\
+	for (size_t i = 0; i < sizeof(word) / size; i++, lane += 8 * size) {			\
 		size_t at = round_down(lane, b) * HASH256_PAIR_SIZE + (lane & (b - 1)) / 8;	\
 												\
 		for (size_t k = 0; k < 512; k++, at += b / 8) {					\
-			piece *out = (piece *)&x[place(k / 256, k % 256)] + i;			\
+			piece##bits *out = (piece##bits *)&x[place(k / 256, k % 256)] + i;	\
 												\
 			if (at < len)								\
-				*out = *(const piece *)(m + at) ^ *(const piece *)(r + at);	\
+				*out = *(piece##bits *)(m + at) ^ *(piece##bits *)(r + at);	\
 			else									\
-				*out = (piece){ 0 };					\
+				*out = (piece##bits){ 0 };					\
 		}										\
 	}											\
 }
 
 /* The order of lanes does not matter, so nor does that of bytes. */
-typedef u64 piece8 __aligned(1);
-DEFINE_LOAD_PLANES(load_planes_64, piece8)
+typedef u64 piece64 __aligned(1);
+DEFINE_LOAD_PLANES(64)
 #if WORD_SIZE > 8
-typedef u64 piece16 __attribute__((vector_size(16), aligned(1)));
-typedef u64 piece32 __attribute__((vector_size(WORD_SIZE < 32 ? 16 : 32), aligned(1)));
-DEFINE_LOAD_PLANES(load_planes_128, piece16)
-DEFINE_LOAD_PLANES(load_planes_256, piece32)
+typedef u64 piece128 __attribute__((vector_size(16), aligned(1)));
+typedef u64 piece256 __attribute__((vector_size(WORD_SIZE < 32 ? 16 : 32), aligned(1)));
+DEFINE_LOAD_PLANES(128)
+DEFINE_LOAD_PLANES(256)
 #define PART(w, i) (w)[i]
 #else
 #define load_planes_128 load_planes_64

@@ -48,17 +48,19 @@ static __always_inline void exchange_word(u64 *lo, u64 *hi, unsigned int bit)
 }
 
 /* Written out, because compilers leave such loops rolled and the words in memory. */
-#define EACH_WORD(f, lo, hi, ...) ({						\
-	f(&(lo)[0], &(hi)[0], ##__VA_ARGS__); f(&(lo)[1], &(hi)[1], ##__VA_ARGS__);	\
-	f(&(lo)[2], &(hi)[2], ##__VA_ARGS__); f(&(lo)[3], &(hi)[3], ##__VA_ARGS__);	\
-	f(&(lo)[4], &(hi)[4], ##__VA_ARGS__); f(&(lo)[5], &(hi)[5], ##__VA_ARGS__);	\
-	f(&(lo)[6], &(hi)[6], ##__VA_ARGS__); f(&(lo)[7], &(hi)[7], ##__VA_ARGS__);	\
+#define EACH_WORD(f, lo, hi, ...) ({								\
+	u64 *_l = (lo), *_h = (u64 *)(hi);							\
+												\
+	f##_word(_l + 0, _h + 0, ##__VA_ARGS__); f##_word(_l + 1, _h + 1, ##__VA_ARGS__);	\
+	f##_word(_l + 2, _h + 2, ##__VA_ARGS__); f##_word(_l + 3, _h + 3, ##__VA_ARGS__);	\
+	f##_word(_l + 4, _h + 4, ##__VA_ARGS__); f##_word(_l + 5, _h + 5, ##__VA_ARGS__);	\
+	f##_word(_l + 6, _h + 6, ##__VA_ARGS__); f##_word(_l + 7, _h + 7, ##__VA_ARGS__);	\
 })
 
 /* Swaps the lanes of @lo that have @bit set with the lanes of @hi that have it clear. */
 static __always_inline void exchange(u64 lo[8], u64 hi[8], unsigned int bit)
 {
-	EACH_WORD(exchange_word, lo, hi, bit);
+	EACH_WORD(exchange, lo, hi, bit);
 }
 
 static __always_inline void add_word(u64 *sum, const u64 *a)
@@ -68,7 +70,7 @@ static __always_inline void add_word(u64 *sum, const u64 *a)
 
 static __always_inline void add(u64 sum[8], const u64 a[8])
 {
-	EACH_WORD(add_word, sum, a);
+	EACH_WORD(add, sum, a);
 }
 
 /* Swaps bit i of each byte of word j with bit j of the same byte of word i. */
@@ -93,15 +95,19 @@ static __always_inline void copy_word(u64 *lo, u64 *hi)
 }
 
 #define FORWARD(j, lo, hi, next) ({	\
-	add_twiddled_##j(lo, hi);	\
-	add(hi, lo);			\
-	exchange(lo, hi, next);		\
+	u64 *_lo = (lo), *_hi = (hi);	\
+					\
+	add_twiddled_##j(_lo, _hi);	\
+	add(_hi, _lo);			\
+	exchange(_lo, _hi, next);	\
 })
 
 #define INVERSE(j, lo, hi, next) ({	\
-	exchange(lo, hi, next);		\
-	add(hi, lo);			\
-	add_twiddled_##j(lo, hi);	\
+	u64 *_lo = (lo), *_hi = (hi);	\
+					\
+	exchange(_lo, _hi, next);	\
+	add(_hi, _lo);			\
+	add_twiddled_##j(_lo, _hi);	\
 })
 
 void hash256_add_points(u64 points[8], const u8 *m, const u8 *r, size_t len)
@@ -113,7 +119,7 @@ void hash256_add_points(u64 points[8], const u8 *m, const u8 *r, size_t len)
 			lo[i] = get_unaligned_le64(&m[pos + 8 * i]) ^
 				get_unaligned_le64(&r[pos + 8 * i]);
 		transpose(lo);
-		EACH_WORD(copy_word, lo, hi);
+		EACH_WORD(copy, lo, hi);
 		FORWARD(4, lo, hi, LANE_BIT_3);
 		FORWARD(3, lo, hi, LANE_BIT_2);
 		FORWARD(2, lo, hi, LANE_BIT_1);

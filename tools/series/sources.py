@@ -1,93 +1,155 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""One patch for each module.
+"""Where each source file goes in a kernel's tree, and what it becomes there."""
 
-The sources go under crypto/cwc/, laid out as they are here, and the exported
-headers into include/crypto/.  Of compat/, only what this kernel needs remains.
-"""
-
+import functools
 import os
 import re
-import subprocess
-import textwrap
-from collections.abc import Iterator
 from pathlib import Path
 
-from tools.guest.cache import CHECKOUT, run
+from tools.guest import SetupError
+from tools.guest.cache import CHECKOUT
+from tools.series.compat import unifdef, without_compat
 from tools.series.tree import Tree
 
-HOME = "crypto/cwc"
-KCONFIG = Path(__file__).with_name("Kconfig").read_text()
+ARCHITECTURES = "x86", "arm64"
+X86 = "CONFIG_CRYPTO_LIB_CWC_X86"
 INCLUDE = re.compile(r'^#include ([<"])(.*)[>"]\n', re.M)
-VERSION_TEST = re.compile(r"LINUX_VERSION_CODE (<|>=) KERNEL_VERSION\((\d+), (\d+), (\d+)\)")
+
+# The first pattern that fits a file gives its place.
+PLACES = {
+    r"lib/core\.h": "include/crypto/internal/cwc-core.h",
+    r"lib/((cwc|cwc-hash|hash127|auth256|hash256|panama)\.h)": r"include/crypto/internal/\1",
+    r"lib/buffers\.h": "lib/crypto/cwc-buffers.h",
+    r"(?:lib/|crypto/(?=auth256-work))(.*)": r"lib/crypto/\1",
+    r"arch/(\w+)/cpu\.h": r"arch/\1/include/asm/cwc-cpu.h",
+    r"arch/x86/(offsets\.h|aes-asm\.S|vector-asm\.S)": r"lib/crypto/x86/cwc-\1",
+    r"arch/(.*)": r"lib/crypto/\1",
+    r"selftests/load/(\w+)\.c": r"lib/crypto/tests/\1_kunit.c",
+    r"selftests/load/(\w+)-vectors\.h": r"lib/crypto/tests/\1-testvecs.h",
+    r"selftests/load/selftest\.h": "lib/crypto/tests/cwc-test-template.h",
+    r"crypto/cwc\.c": "crypto/cwc-template.c",
+    r"crypto/(driver|fips)\.h": r"crypto/cwc-\1.h",
+    r"(.*)": r"\1",
+}
+
+# In a tree, testmgr and KUnit do the testing, and the library chooses its own core.
+EDITS = {
+    "crypto/driver.h": [
+        (r" \* How every module tests.*? \*\n.*?\n \*\n", """\
+ * How the modules of CWC, hash127, Auth256 and PANAMA register a driver for each core.
+ *
+ * What is registered can be in use at once, even while the module loads.  So every
+ * allocation comes first, and after the first registration nothing fails the load.
+ *
+"""),
+        (r'#include "../selftests/load/selftest.h"', '#include "../lib/core.h"'),
+        (r"the test and the models are", "the models are"),
+        (r"\tselftest_fn \*selftest;\n", ""),
+        (r"\tconst struct core \*\*preferred;.*?\n", ""),
+        (r"/\* Of NAME_cores.*?\n}\n", """\
+/* Of NAME_cores[] and the file's models[]. */
+#define ALGORITHM(name) { &name##_cores[0].id, sizeof(name##_cores[0]), models, ARRAY_SIZE(models) }
+"""),
+        (r"test_cores\(struct algorithm \*alg\)\n.*?\n}\n", """\
+list_cores(struct algorithm *alg)
+{
+\tconst struct core *core = alg->cores;
+\tint err = 0;
+
+\tfor (; !err && core->name; core = (const void *)core + alg->row_size)
+\t\tif (core_usable(core))
+\t\t\terr = list_core(alg, core);
+\treturn err;
+}
+"""),
+        (r"test_cores", "list_cores"),
+        (r"\tif \(!err && alg->preferred\)\n.*?\n", ""),
+    ],
+    "crypto/auth256.c": [
+        (r"\nstatic int __init auth256_module_init.*module_exit\(auth256_module_exit\);\n",
+         "module_driver(auth256_algorithm, add_drivers, remove_drivers);\n"),
+    ],
+    "crypto/cwc.c": [(r"template, and\n \* their portable core's test is the templates' too", "template")],
+    "lib/core.h": [
+        (r"\n#define for_each_core.*?\n", ""),
+        (r" \* selftests/test_side_effects.py.*?\n", ""),
+        (r"#define WIPE_WORDS.*?#endif\n\n", ""),
+        (r"WIPE_WORDS\(bytes\)", "(bytes) / sizeof(long)"),
+    ],
+}  # fmt: skip
 
 
-def resolved(name: str, tree: Tree) -> str:
-    """A file of compat/, without its tests of the kernel's version and headers."""
-
-    def outcome(test: re.Match[str]) -> str:
-        older = tree.version < tuple(map(int, test.groups()[1:]))
-        return "YES" if older == (test[1] == "<") else "NO"
-
-    text = VERSION_TEST.sub(outcome, (CHECKOUT / name).read_text())
-    unifdef = ["unifdef", "-B", "-x2", "-DYES=1", "-DNO=0"]
-    unifdef += run(CHECKOUT / "compat/probe", tree.pristine, tree.pristine).split()
-    return subprocess.run(unifdef, input=text, text=True, stdout=subprocess.PIPE, check=True).stdout
+def place(name: str) -> str:
+    return next(
+        match.expand(target) for old, target in PLACES.items() if (match := re.fullmatch(old, name))
+    )
 
 
-def adapted(name: str, tree: Tree) -> str:
-    """A source file, as this kernel's tree is to have it."""
+def edited(name: str) -> str:
+    text = (CHECKOUT / name).read_text()
+    for pattern, replacement in EDITS.get(name, []):
+        text, count = re.subn(pattern, replacement, text, flags=re.S)
+        if not count:
+            raise SetupError(f"{name} has nothing like {pattern!r}")
+    text = re.sub(r"= ALGORITHM\((\w+), .*\)", r"= ALGORITHM(\1)", text)
+    return text.replace(" + 8 * WIPE_MARGIN", "")
 
-    def direct(include: re.Match[str]) -> str:
-        """Where a compat header only includes others, those."""
-        if not include[2].startswith("compat/"):
+
+def sources(algorithm: str, architecture: str = "") -> list[str]:
+    """From its .kbuild file: the portable ones, or those for one of ARCHITECTURES."""
+    rules = (CHECKOUT / f"crypto/{algorithm}.kbuild").read_text().replace("\\\n", "")
+    condition = {"": "y", "x86": "$(CONFIG_X86_64)", "arm64": "$(CONFIG_ARM64)"}[architecture]
+    objects = "".join(re.findall(rf"^{algorithm}-{re.escape(condition)} .=(.*)", rules, re.M))
+    files = (next(CHECKOUT.glob(f"{stem}.[cS]")) for stem in re.findall(r"(\S+)\.o", objects))
+    return [file.relative_to(CHECKOUT).as_posix() for file in files]
+
+
+@functools.cache
+def used_outside_the_library() -> set[str]:
+    """Every word of the code of the crypto API's side and of the tests, and of shared macros."""
+    files = [*CHECKOUT.glob("crypto/*.[ch]"), *CHECKOUT.glob("selftests/load/*.c")]
+    code = "".join(file.read_text() for file in files if place(f"crypto/{file.name}")[:3] != "lib")
+    words = set(re.findall(r"\w+", re.sub(r"/\*.*?\*/", "", code, flags=re.S)))
+    tables = {f"{file.stem}_cores" for file in CHECKOUT.glob("crypto/*.kbuild")}
+    return words - {"auth256_alloc_work", "auth256_free_work"} | tables
+
+
+def with_exports(text: str) -> str:
+    def export(definition: re.Match[str]) -> str:
+        line = f"EXPORT_SYMBOL_GPL({definition[1]});\n"
+        wanted = definition[1] in used_outside_the_library() and line not in text
+        return definition[0] + line * wanted
+
+    start = r"^(?!static|asmlinkage|extern|typedef)[a-z][\w *]*?\b(\w+)"
+    ends = r"(?:\([^;{]*\)\n{\n.*?^}\n|\[\] = {[^\n]*};\n|\[\] = {.*?};\n)"
+    return re.sub(start + ends, export, text, flags=re.M | re.S)
+
+
+def add(tree: Tree, name: str, architectures: tuple[str, ...] = ARCHITECTURES) -> None:
+    """Writes a file, with code for just these architectures, and any new one that it includes."""
+    target = place(name)
+    text = without_compat(edited(name), tree)
+    if "x86" not in architectures:
+        text = unifdef(text, "-UCONFIG_X86_64")
+    if "arm64" not in architectures and name.startswith("lib/"):
+        text = unifdef(text, "-UCONFIG_ARM64", "-UCORES_ARM64")
+    if name.startswith(("lib/", "arch/")):
+        text = with_exports(text.replace("CONFIG_X86_64", X86))
+    needed = []
+
+    def moved(include: re.Match[str]) -> str:
+        directory = Path(name).parent if include[1] == '"' else "include"
+        source = os.path.normpath(f"{directory}/{include[2]}")
+        if not (CHECKOUT / source).exists():
             return include[0]
-        text = resolved(f"compat/include/{include[2]}", tree)
-        code = re.sub(r"/\*.*?\*/|#\w+ _CWC_COMPAT_\w+|#endif /\* _CWC.*", "", text, flags=re.S)
-        if INCLUDE.sub("", code).strip():
-            return include[0]
-        return "".join(map(direct, INCLUDE.finditer(text)))
+        needed.append(source)
+        if "include/" in place(source):
+            return f"#include <{place(source).partition('include/')[2]}>\n"
+        return f'#include "{os.path.relpath(place(source), Path(target).parent)}"\n'
 
-    if name.startswith("compat/"):
-        return INCLUDE.sub(direct, resolved(name, tree))
-    text = INCLUDE.sub(direct, (CHECKOUT / name).read_text())
-    text = text.replace("MODULE_VERSION(CWC_VERSION);\n", "")
-    common = resolved("compat/compat.h", tree)
-    for call, meaning in re.findall(r"#define (\w+\(\)) (.*)", common):
-        text = text.replace(call, meaning)
-    return text
-
-
-def add_file(tree: Tree, name: str) -> None:
-    """Adds a file and those of ours that it includes."""
-    target = name if name.startswith("include/") else f"{HOME}/{name}"
-    target = target.replace("compat/include/", "")
-    if tree[target]:
-        return
-    tree[target] = adapted(name, tree)
-    for quote, header in INCLUDE.findall(tree[target]):
-        if quote == '"':
-            path = os.path.normpath(Path(name).parent / header)
-        else:
-            path = f"{'compat/include' if header.startswith('compat/') else 'include'}/{header}"
-        if (CHECKOUT / path).exists():
-            add_file(tree, path)
-
-
-def patches(tree: Tree) -> Iterator[str]:
-    licence, *entries = re.split(r"(?=\nconfig )", KCONFIG)
-    tree[f"{HOME}/Kconfig"] = licence
-    tree[f"{HOME}/Makefile"] = f"{licence}\nccflags-y += -I$(src)\n"
-    tree["crypto/Makefile"] += "\nobj-y += cwc/\n"
-    tree.insert("crypto/Kconfig", r'^source "drivers/crypto', f'source "{HOME}/Kconfig"\n')
-
-    for entry in entries:
-        ((symbol, title),) = re.findall(r'config (\w+)\n\ttristate "(.*)"', entry)
-        module = symbol.removeprefix("CRYPTO_").lower()
-        rules = (CHECKOUT / f"crypto/{module}.kbuild").read_text().removeprefix(licence).strip()
-        tree[f"{HOME}/Kconfig"] += entry
-        tree[f"{HOME}/Makefile"] += f"\n{rules.replace('obj-m', f'obj-$(CONFIG_{symbol})')}\n"
-        for stem in re.findall(r"(\S+/\S+)\.o\b", rules):
-            (source,) = CHECKOUT.glob(f"{stem}.[cS]")
-            add_file(tree, f"{stem}{source.suffix}")
-        description = textwrap.dedent(entry.partition("\thelp\n")[2])
-        yield tree.commit(f"crypto: {module} - Add {title}", description)
+    if (tree.pristine / target).exists():
+        raise SetupError(f"{tree.pristine} already has {target}")
+    tree[target] = INCLUDE.sub(moved, text)
+    for source in needed:
+        if not tree[place(source)]:
+            add(tree, source, architectures)

@@ -87,7 +87,7 @@ def description(algorithm: str, kind: str, aes: str) -> str:
     )
 
 
-def testmgr(tree: Tree) -> str:
+def testmgr(tree: Tree) -> None:
     source = tree["crypto/testmgr.c"]
     (aes,) = re.findall(r"rfc4309\(ccm_base\(ctr\((.*?)\)", source)
     known = re.findall(r'^\t\t\.alg = "(.*)"', source, re.M)
@@ -102,18 +102,18 @@ def testmgr(tree: Tree) -> str:
         following = re.escape(min(name for name in known if name > algorithm))
         place = rf'^(#if.*\n)?\t\t\.alg = "{following}"'
         tree.insert("crypto/testmgr.c", place, description(algorithm, kind, aes))
-    return tree.commit(
+    tree.commit(
         "crypto: testmgr - Add CWC, hash127, Auth256 and PANAMA",
         "The vectors come from reference models in Python, which share no code\n"
         "with the kernel's implementations.",
     )
 
 
-def tcrypt(tree: Tree) -> str:
+def tcrypt(tree: Tree) -> None:
     checks = "".join(f'\t\tret = min(ret, tcrypt_test("{name}"));\n' for name in sorted(vectors()))
     cases = f"\tcase 700:\n{checks}\t\tbreak;\n\n{SPEED_TESTS}"
     tree.insert("crypto/tcrypt.c", r"^\t}\n\n\treturn ret;\n}\n\nstatic int __init", cases)
-    return tree.commit(
+    tree.commit(
         "crypto: tcrypt - Add CWC, hash127, Auth256 and PANAMA",
         "Mode 700 runs their testmgr tests, 701 times CWC and 702 the PANAMA\n"
         "cipher.  The hashes can be timed with mode=400 alg=NAME.",
