@@ -71,7 +71,8 @@ static __always_inline int cwc_aes_crypt(struct crypto_aead *tfm, struct aead_re
 {
 	struct cwc_aes_tfm_ctx *ctx = crypto_aead_ctx(tfm);
 
-	return cwc_serve(tfm_core(tfm), ctx->key, tfm_excerpt(ctx), req, seal, layout, ctx->salt, iv);
+	return cwc_serve(tfm_core(tfm), ctx->key, tfm_excerpt(ctx), req, seal, layout,
+			 ctx->salt, iv);
 }
 
 static int cwc_aes_encrypt(struct aead_request *req)

@@ -85,7 +85,8 @@ static inline void hash_128(struct hash256_state *state, const struct hash256_sp
 	hash_from(hash_batches(state, span, hash256_sliced_128, 16), state, span);
 }
 
-static void prf_generic(const struct blake2s_ctx *prf, u8 first, const u8 *in, size_t len, u8 *out)
+static void prf_generic(const struct blake2s_ctx *prf, u8 first, const u8 *in, size_t len,
+			u8 *out)
 {
 	struct blake2s_ctx ctx = *prf;
 
@@ -94,7 +95,8 @@ static void prf_generic(const struct blake2s_ctx *prf, u8 first, const u8 *in, s
 }
 
 #define SLICED(bits) .sliced = hash256_sliced_##bits, .word_size = (bits) / 8
-#define PORTABLE_CORE { { "generic", 100 }, hash_generic, key_stream_generic, prf_generic, SLICED(64) }
+#define PORTABLE_CORE \
+	{ { "generic", 100 }, hash_generic, key_stream_generic, prf_generic, SLICED(64) }
 
 #ifdef CONFIG_X86_64
 #include "../arch/x86/auth256.h"

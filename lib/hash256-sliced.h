@@ -22,7 +22,7 @@
 
 /* A test has a word of its own, which counts the operations of each part. */
 #ifndef BEGIN_PART
-#define BEGIN_PART(name) ((void)0)
+#define BEGIN_PART(...) ((void)0)
 #if WORD_SIZE == 8
 typedef u64 word;
 #else
@@ -39,6 +39,8 @@ struct work {
 
 static_assert(sizeof(struct work) == HASH256_WORK_SIZE(sizeof(word)), "");
 
+static void add_point(word *sums, const word *values);
+
 /* A layer of the FFT, on @count elements of @in and the @count after them. */
 #define DEFINE_BUTTERFLIES(t)								\
 static noinline void butterflies_##t(word *out, const word *in, size_t count)		\
@@ -47,8 +49,6 @@ static noinline void butterflies_##t(word *out, const word *in, size_t count)		\
 	for (size_t i = 0; i < 8 * count; i += 8)					\
 		butterfly_##t(out + i, out + 8 * count + i, in + i, in + 8 * count + i);\
 }
-
-static void add_point(word *sums, const word *values);
 
 #include "hash256-fft.h"
 
@@ -126,18 +126,17 @@ static __always_inline size_t place(size_t block, size_t k)
 static noinline void load_planes_##bits(word *x, const u8 *m, const u8 *r, size_t len,		\
 					size_t b, size_t lane)					\
 {												\
-	const size_t size = sizeof(piece##bits);						\
+	piece##bits zero = { 0 }, *out;								\
 												\
-	for (size_t i = 0; i < sizeof(word) / size; i++, lane += 8 * size) {			\
+	for (size_t i = 0; i < sizeof(word) / sizeof(zero); i++, lane += 8 * sizeof(zero)) {	\
 		size_t at = round_down(lane, b) * HASH256_PAIR_SIZE + (lane & (b - 1)) / 8;	\
 												\
 		for (size_t k = 0; k < 512; k++, at += b / 8) {					\
-			piece##bits *out = (piece##bits *)&x[place(k / 256, k % 256)] + i;	\
-												\
+			out = (typeof(out))&x[place(k / 256, k % 256)] + i;			\
 			if (at < len)								\
-				*out = *(piece##bits *)(m + at) ^ *(piece##bits *)(r + at);	\
+				*out = *(typeof(out))(m + at) ^ *(typeof(out))(r + at);		\
 			else									\
-				*out = (piece##bits){ 0 };					\
+				*out = zero;							\
 		}										\
 	}											\
 }
@@ -146,15 +145,15 @@ static noinline void load_planes_##bits(word *x, const u8 *m, const u8 *r, size_
 typedef u64 piece64 __aligned(1);
 DEFINE_LOAD_PLANES(64)
 #if WORD_SIZE > 8
-typedef u64 piece128 __attribute__((vector_size(16), aligned(1)));
-typedef u64 piece256 __attribute__((vector_size(WORD_SIZE < 32 ? 16 : 32), aligned(1)));
+typedef u64 piece128 __attribute__((vector_size(16))) __aligned(1);
+typedef u64 piece256 __attribute__((vector_size(WORD_SIZE < 32 ? 16 : 32))) __aligned(1);
 DEFINE_LOAD_PLANES(128)
 DEFINE_LOAD_PLANES(256)
 #define PART(w, i) (w)[i]
 #else
 #define load_planes_128 load_planes_64
 #define load_planes_256 load_planes_64
-#define PART(w, i) (w)
+#define PART(w, ...) (w)
 #endif
 
 /* Returns a word of @m + @r, whose u64 are 4 KiB apart from byte @at on, and zero from @len on. */

@@ -93,7 +93,7 @@ CWC_MUST_CHECK
 int cwc_mac_verify(const struct cwc_mac_key *key, const uint8_t *message, size_t len,
 		   const uint8_t *tag, size_t tag_len);
 
-/* One message in parts, for these and for each MAC or hash below.  Either of the last two ends it. */
+/* One message in parts, for these and each MAC or hash below.  Either of the last two ends it. */
 struct cwc_mac_stream *cwc_mac_stream_new(const struct cwc_mac_key *key);
 void cwc_mac_stream_free(struct cwc_mac_stream *stream);
 int cwc_mac_stream_update(struct cwc_mac_stream *stream, const uint8_t *data, size_t len);

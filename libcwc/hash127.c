@@ -17,7 +17,8 @@ CHOOSE_CORE(hash127_preferred, hash127_cores)
 static int process(struct cwc_mac_stream *mac, const u8 *data, size_t len, u8 *tag)
 {
 	return hash127_process(container_of(hash127_preferred, struct hash127_core, id),
-			       &container_of(mac, struct one_time_stream, mac)->state, data, len, tag);
+			       &container_of(mac, struct one_time_stream, mac)->state,
+			       data, len, tag);
 }
 
 int cwc_hash127(const uint8_t key[32], const uint8_t *message, size_t len, uint8_t tag[16])

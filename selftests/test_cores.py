@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The programs of selftests/cores: under sanitizers and Valgrind, and on other machines."""
 
-import functools
 import re
 import subprocess
 import sys
@@ -9,7 +8,7 @@ import sys
 import pytest
 
 from selftests.cores.build import PROGRAMS, command, put_in_guest
-from tools.guest.cache import CHECKOUT, locked, run
+from tools.guest.cache import CHECKOUT, run
 
 GENERATED = {
     header.relative_to(CHECKOUT).as_posix(): match[1]

@@ -90,7 +90,8 @@ def test_a_forgery_leaves_no_plaintext(lib, key, in_place):
 def test_bad_arguments_are_refused_and_nothing_is_written(lib, key, call):
     memory = Buffer(DATA[:400], 400)
     at = ctypes.addressof(memory)
-    good = dict(ad=at, ad_len=8, text=at + 100, size=50, out=at + 200, tag=at + 300, tag_size=16)
+    good = {"ad": at, "ad_len": 8, "text": at + 100, "size": 50}
+    good |= {"out": at + 200, "tag": at + 300, "tag_size": 16}
     for bad in [
         *({"tag_size": size} for size in (0, 3, 17, 2**32 + 16)),
         *({name: size} for name in ("size", "ad_len") for size in (MAX_LEN + 1, 2**64 - 1)),
@@ -141,7 +142,8 @@ def test_a_stream_refuses_bad_calls_and_goes_on(lib, key, stream):
     at = ctypes.addressof(text)
 
     def every_call():
-        passes = (call(stream, text, 1, text) for call in (lib.stream_seal, lib.stream_open_unverified))
+        calls = lib.stream_seal, lib.stream_open_unverified
+        passes = (call(stream, text, 1, text) for call in calls)
         ends = (call(stream, tag, 16) for call in (lib.stream_tag, lib.stream_verify))
         return {lib.stream_ad(stream, b"a", 1), *passes, *ends}
 
@@ -203,7 +205,8 @@ def test_the_paper_s_auth256(lib, b, size):
     assert lib.auth256_mac(b, R, needed, PAD, DATA, size, tag) == 0 and tag.raw == expected
     assert lib.auth256_mac(b, R, needed - 1, PAD, DATA, size, tag) == -EINVAL
     check_verify(lambda tag: lib.auth256_verify(b, R, needed, PAD, DATA, size, tag), expected)
-    check_mac_stream(lib, lambda: lib.new("auth256_stream", b, R, needed, PAD), DATA[:size], expected)
+    arguments = "auth256_stream", b, R, needed, PAD
+    check_mac_stream(lib, lambda: lib.new(*arguments), DATA[:size], expected)
 
 
 @pytest.mark.parametrize("b", [0, 3, 512])
@@ -245,7 +248,8 @@ def test_threads_share_keys(build):
 
 def test_sealing_and_opening_allocate_nothing_and_free_wipes():
     def allocations(rounds):
-        done = subprocess.run(["valgrind", *command("native", "calls"), rounds], capture_output=True)
+        arguments = ["valgrind", *command("native", "calls"), rounds]
+        done = subprocess.run(arguments, capture_output=True)
         assert done.returncode == 0 and b"definitely lost: 0 " in done.stderr
         return re.findall(rb"total heap usage: (\S+) allocs", done.stderr)[0]
 

@@ -42,7 +42,7 @@ def compare(lib, guest):
     for size, key_size, tag_size in zip(SIZES, (16, 24, 32), (8, 12, 16), strict=True):
         key, ad, text = KEY[:key_size], DATA[-13:], DATA[:size]
         sealed = lib.sealed(key, NONCE, ad, text, tag_size)
-        options = dict(tag_size=tag_size, iv=NONCE, assoclen=len(ad))
+        options = {"tag_size": tag_size, "iv": NONCE, "assoclen": len(ad)}
         from_kernel[len(requests)] = key, ad, text, tag_size
         expect(ad + sealed, "aead", "cwc(aes)", key, ad + text, op=1, **options)
         expect(ad + text, "aead", "cwc(aes)", key, ad + sealed, op=0, **options)

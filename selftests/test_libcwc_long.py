@@ -73,7 +73,8 @@ def test_hash127(lib, message):
     with lib.new("hash127_key", KEY) as key:
         assert lib.hash127_words(key, bytes(16), message[1], SIZE, tag) == 0
     shift = pow(value(b""), (SIZE - END) // 4, P)
-    assert int.from_bytes(tag, "little") == (value(HEAD) * shift + value(TAIL) - value(bytes(END))) % P
+    expected = (value(HEAD) * shift + value(TAIL) - value(bytes(END))) % P
+    assert int.from_bytes(tag, "little") == expected
 
 
 @pytest.mark.parametrize("b", [1, 256])

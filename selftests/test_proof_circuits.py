@@ -13,7 +13,7 @@ from tools.guest import SetupError
 from tools.guest.cache import CHECKOUT, locked, run
 
 PAIR, LANES = 64, 64
-# For a pair, from the paper's section 5: two FFTs less their radix conversions, and 64 products,
+# For a pair, from the paper's section 4: two FFTs less their radix conversions, and 64 products,
 # each of which is added to a sum.
 PAPER = {"key": 512, "fft": 2 * (4068 - 656), "products": 64 * (110 + 8)}
 
@@ -23,8 +23,9 @@ def table():
     """The product of bit i of one block and bit k of the other."""
     elements = [model.element(bytes(i) + b"\1" + bytes(31 - i)) for i in range(32)]
     bytewise = [[model.reduce(model.multiply(x, y)) for y in elements] for x in elements]
+    factors = [[model.tower_multiply(1 << i, 1 << k) for k in range(8)] for i in range(8)]
     return b"".join(
-        bytewise[i // 8][k // 8].translate(model.times(model.tower_multiply(1 << i % 8, 1 << k % 8)))
+        bytewise[i // 8][k // 8].translate(model.times(factors[i % 8][k % 8]))
         for i, k in itertools.product(range(256), repeat=2)
     )
 
@@ -57,7 +58,7 @@ def test_the_papers_circuit_and_its_operations():
 
     page = (CHECKOUT / "docs/performance.md").read_text()
     for part, label in {"key": "Adding the key", "fft": "Two FFTs", "products": "Products"}.items():
-        assert re.search(rf"^\| {label}.*\| {PAPER[part]:,} \| {ours[part]:,} \|$", page, re.M), ours
+        assert re.search(rf"^\| {label}.*\| {PAPER[part]:,} \| {ours[part]:,} \|$", page, re.M)
     assert f"| {total:.1f} |" in page
 
 

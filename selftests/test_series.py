@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""make kernel-patch.  test_testmgr.py boots the series as modules."""
+"""make kernel-patch.  test_testmgr.py boots the 6.12 series as modules."""
 
+import functools
 import re
 
 import pytest
@@ -13,46 +14,106 @@ from tools import series
 from tools.guest import Guest, custom, debian, kernels
 from tools.guest.cache import CHECKOUT, entry, run
 from tools.series.testmgr import vectors
+from tools.series.tree import git, patched_files, start_repository
 
 # Whoever sends the patches signs them, and adds an entry to MAINTAINERS.
-CHECKPATCH = "--no-tree --no-signoff --ignore=FILE_PATH_CHANGES --terse --show-types".split()
+CHECKPATCH = "--strict --no-tree --no-signoff --ignore=FILE_PATH_CHANGES --terse --showfile".split()
 
-CONFIG_7_3 = """
-    CONFIG_64BIT=y CONFIG_MODULES=y CONFIG_EXPERT=y CONFIG_NET=y CONFIG_INET=y CONFIG_XFRM_USER=y
-    CONFIG_CRYPTO=y CONFIG_CRYPTO_SELFTESTS=y CONFIG_CRYPTO_BENCHMARK=m
-""".split()
+ALGORITHMS = list(series.wrappers.ENTRIES)
+KUNIT = [f"CONFIG_CRYPTO_LIB_{name.upper()}_KUNIT_TEST=m" for name in ALGORITHMS]
+SMALL = "CONFIG_MODULES=y CONFIG_EXPERT=y CONFIG_CRYPTO=y CONFIG_WERROR=y".split()
+CROSS = "env", f"CROSS_COMPILE={debian.CROSS_COMPILE['arm64']}"
+
+
+def whole_config():
+    return custom.configuration("common", "qemu", "series-7.3") + series.settings("m") + KUNIT
 
 
 @pytest.mark.xdist_group("kernel-patch")  # each run rewrites the files of both versions
-@pytest.mark.parametrize("version", series.VERSIONS)
-def test_passes_checkpatch_and_tests_no_kernel_version(version):
+def test_git_am_takes_each_series(tmp_path):
     run("make", "kernel-patch", cwd=CHECKOUT)
-    files = sorted(CHECKOUT.glob(f"build/kernel-patch/{version}/*.patch"))
-    patches = [file.read_text() for file in files]
-    assert patches == series.generate(version)
-    assert not re.search("LINUX_VERSION_CODE|xfrm_cwc", "".join(patches))
+    for version in series.VERSIONS:
+        cover, *files = sorted(CHECKOUT.glob(f"build/kernel-patch/{version}/*.patch"))
+        patches = [file.read_text() for file in files]
+        assert patches == series.generate(version)
+        assert "***" not in cover.read_text() and "nobody has audited" in cover.read_text()
 
+        (repository := tmp_path / version).mkdir()
+        names = patched_files("".join(patches))
+        start_repository(repository, debian.kernel_source(version), names)
+        git(repository, "am", "--whitespace=error", *files)
+        subjects = git(repository, "log", "--reverse", "--format=%s").splitlines()[1:]
+        assert len(subjects) == len(patches) and subjects[0].startswith("esp: ")
+        assert all(name.startswith("net/") for name in patched_files(patches[0]))
+
+
+@pytest.mark.xdist_group("kernel-patch")
+def test_the_7_3_series_has_no_compat_code_and_no_sign_off():
+    text = "".join(series.generate("7.3"))
+    leftovers = r"LINUX_VERSION|xfrm_cwc|compat[/_]|COMPAT|HAS_[A-Z]|CONFIG_UML|WIPE_MARGIN|-by:"
+    assert re.findall(rf"^(?![- ]).*(?:{leftovers}).*", text, re.M) == []
+    assert not any(name.startswith("crypto/cwc/") for name in patched_files(text))
+
+
+@pytest.mark.xdist_group("kernel-patch")
+@pytest.mark.parametrize("version", [pytest.param("6.12", marks=pytest.mark.thorough), "7.3"])
+def test_checkpatch_is_clean(version):
     script = debian.kernel_source(version) / "scripts/checkpatch.pl"
-    entry("checkpatch", (script, CHECKPATCH, patches), lambda _: run(script, *CHECKPATCH, *files))
+    for patch in series.generate(version):
+        check = functools.partial(run, "env", "HOME=/", script, *CHECKPATCH, stdin=patch.encode())
+        entry("checkpatch", (script, CHECKPATCH, patch), lambda _, check=check: check())
 
 
-@pytest.mark.parametrize("choice", [pytest.param("m", marks=pytest.mark.thorough), "y"])
-def test_applies_to_7_3_and_compiles_without_a_warning(choice):
-    """Only what the series touches: all of a third kernel would take too long."""
-    pristine = debian.kernel_source("7.3")
-    config, patches = CONFIG_7_3 + series.settings(choice), series.generate("7.3")
+@pytest.mark.parametrize("arch", ["x86", pytest.param("arm64", marks=pytest.mark.thorough)])
+def test_what_7_3_gains_compiles_without_a_warning(arch):
+    pristine, patches = debian.kernel_source("7.3"), series.generate("7.3")
+    config = [*SMALL, "CONFIG_64BIT=y", *series.settings("y")]
+    toolchain = CROSS if arch == "arm64" else ()
+    sources = re.findall(r"^--- /dev/null\n\+\+\+ b/(\S+)\.[cS]$", "".join(patches), re.M)
+    foreign = "_kunit|-asm|" + {"x86": "/arm64/", "arm64": "/x86/|vector(256|512)"}[arch]
+    targets = [f"{stem}.o" for stem in sources if not re.search(foreign, stem)]
 
     def build(draft):
-        with custom.workshop("series-7.3", pristine, "x86", config, patches) as (make, objects):
-            targets = "crypto/cwc/", "crypto/testmgr.o", "crypto/tcrypt.o", "net/xfrm/xfrm_algo.o"
-            (draft / "log").write_text(run(*make, *targets))
-            (draft / "symbols").write_text(run("nm", objects / "crypto/testmgr.o"))
-            assert (objects / "crypto/cwc/arch/x86/cwc-aes.o").exists()
+        workshop = custom.workshop(f"series-{arch}", pristine, arch, config, patches, toolchain)
+        with workshop as (make, _):
+            (draft / "log").write_text(run(*make, "W=1", *targets))
 
-    result = entry("series-7.3", (pristine, config, patches), build)
-    assert (result / "log").read_text() == ""
-    arrays = set(re.findall(r"\w+_tv_template", (result / "symbols").read_text()))
-    assert arrays >= set(map(series.testmgr.array_name, vectors()))
+    assert len(targets) > 20
+    assert (entry(f"series-{arch}", (pristine, config, patches), build) / "log").read_text() == ""
+
+
+@pytest.mark.slow
+@pytest.mark.xdist_group("series-7.3")
+def test_7_3_builds_after_each_patch():
+    pristine, patches = debian.kernel_source("7.3"), series.generate("7.3")
+    for count in range(1, len(patches) + 1):
+        later = re.findall(r"^\+config (\w+)", "".join(patches[count:]), re.M)
+        config = [line for line in whole_config() if line[7:].partition("=")[0] not in later]
+        with custom.workshop("series-7.3", pristine, "x86", config, patches[:count]) as (make, _):
+            assert run(*make, "vmlinux", "modules") == "", count
+
+
+@pytest.mark.slow
+@pytest.mark.xdist_group("series-7.3")
+def test_7_3_passes_kunit_and_all_of_testmgr_and_carries_esp():
+    directory = custom.build("series-7.3", "x86", whole_config(), series.generate("7.3"), "7.3")
+    build = kernels.Kernel("series-7.3", "x86", directory, directory / "vmlinux", (), True)
+    with Guest("7.3", build=build) as guest:
+        for name in ALGORITHMS:
+            guest.run(f"modprobe {name}_kunit")
+            assert re.search(rf"^ok \d+ {name}$", guest.log, re.M)
+        assert "vaes-avx2: testing" in guest.log and "not ok" not in guest.log
+
+        guest.run("cd /sys/module/cryptomgr/parameters && echo 0 >notests")
+        assert guest.sh("cd /sys/module/cryptomgr/parameters; cat noslowtests") == "N\n"
+        guest.run(f"modprobe -a {' '.join(ALGORITHMS)}", timeout=3600)
+        guest.run("while grep -q larval /proc/crypto; do sleep 0.5; done", timeout=3600)
+        # 7.3 admits no hash with a state as large as PANAMA's.
+        for name in set(vectors()) - {"panamahash"}:
+            assert {each.fields["selftest"] for each in drivers(guest, name)} == {"passed"}
+        assert "alg: full crypto tests enabled" in guest.log and "alg: No test" not in guest.log
+        with two_hosts(guest) as net:
+            Peer(net, Suite("cwc")).ping([56, 1300])
 
 
 @pytest.mark.thorough

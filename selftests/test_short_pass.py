@@ -95,7 +95,7 @@ def test_agrees_with_the_model(guest, core):
     results = run(guest, [request for request, _ in batch], pool=POOL)
     for (request, expected), result in zip(batch, results, strict=True):
         # These never refuse the FPU outside a hard interrupt.
-        if guest.kernel in ("uml", "arm64-7.3") and request.context == "no-fpu":
+        if guest.kernel in ("uml", "arm64-7.3", "rt", "rt-6.1") and request.context == "no-fpu":
             assert result.stage == "unsupported"
             continue
         assert result.driver == request.name

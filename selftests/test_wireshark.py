@@ -6,6 +6,9 @@ import subprocess
 import sys
 
 import pytest
+from scapy.layers.inet import UDP
+from scapy.layers.ipsec import ESP
+from scapy.layers.l2 import Ether
 from scapy.utils import wrpcap
 
 from selftests.install.manual import commands
@@ -53,7 +56,7 @@ def test_tshark_decrypts_a_capture(net, tmp_path):
         with net.east.capture() as captured:
             net.west.ping(suite.inner(net.west), suite.inner(net.east), size=1001)
         # A tunnel's end sees each packet again, once it is decrypted.
-        frames += [frame for frame in captured if frame.haslayer("ESP") or frame.haslayer("UDP")]
+        frames += [each for each in map(Ether, captured) if ESP in each or UDP in each]
         table += net.west.sh(f"cd /tmp\n{SAVE}cat keys/esp_sa")
     assert net.guest.sh("stat -c %a /tmp/keys/esp_sa; rm -r /tmp/keys") == "600\n"
 

@@ -24,11 +24,13 @@ class Code:
 
     def __init__(self) -> None:
         self.lines: list[str] = []
+        self.names: list[str] = []
         self.operations = 0
 
     def value(self, expression: str) -> str:
-        self.statement(f"const word t{len(self.lines)} = {expression}")
-        return f"t{len(self.lines) - 1}"
+        self.names.append(f"t{len(self.names)}")
+        self.statement(f"{self.names[-1]} = {expression}")
+        return self.names[-1]
 
     def statement(self, text: str) -> None:
         self.operations += text.count("^") + text.count("&")
@@ -44,7 +46,10 @@ class Code:
         return [self.value(f"{array}[{i}]") for i in range(count)]
 
     def function(self, head: str) -> str:
-        return "\n".join([f"/* {self.operations} operations */", head, "{", *self.lines, "}"])
+        rows = (", ".join(self.names[at : at + 16]) for at in range(0, len(self.names), 16))
+        declarations = "".join(f"\tword {row};\n" for row in rows)
+        body = [declarations, *self.lines] if declarations else self.lines
+        return "\n".join([f"/* {self.operations} operations */", head, "{", *body, "}"])
 
 
 def times(constant: int) -> list[int]:
@@ -141,7 +146,8 @@ def calls(layer: int, first: int, source: str = "") -> Iterator[str]:
     """The FFT below a layer, for the points from number first on, and their products."""
     place = f"y + {first % 16 * 16}" if first % 16 else "y"
     if layer >= 0:
-        yield f"\tbutterflies_{twiddle(layer, first):02x}({place}, {source or place}, {2 << layer});"
+        name = f"butterflies_{twiddle(layer, first):02x}"
+        yield f"\t{name}({place}, {source or place}, {2 << layer});"
         yield from calls(layer - 1, first)
         yield from calls(layer - 1, first + (1 << layer))
     elif first != LEFT_OUT:
@@ -170,7 +176,8 @@ def header() -> str:
     ]
     for quarter in range(4):
         body = "\n".join(calls(3, 16 * quarter, "x"))
-        parts.append(f"static void quarter_{quarter}(word *sums, word *y, const word *x)\n{{\n{body}\n}}")
+        head = f"static void quarter_{quarter}(word *sums, word *y, const word *x)"
+        parts.append(f"{head}\n{{\n{body}\n}}")
     return "\n\n".join(parts)
 
 

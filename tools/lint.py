@@ -22,7 +22,7 @@ WITHOUT_COMMENTS = (".md", ".txt", "COPYING", "changelog", "copyright", "source/
 # What checkpatch has no business with in some directories.
 NOT_KERNEL_STYLE = ("ipsec/strongswan/", "libcwc/kernel/")
 COMPAT = ("compat/", "tools/bench/peers/")
-COMPAT_IGNORES = "LINUX_VERSION_CODE,CONSTANT_COMPARISON,MACRO_ARG_UNUSED"
+COMPAT_IGNORES = "LINUX_VERSION_CODE,CONSTANT_COMPARISON,MACRO_ARG_UNUSED,DEPRECATED_API"
 USER_SPACE: tuple[str, ...] = ("libcwc/", "tools/bench/user/", "tools/bench/measure.")
 USER_SPACE += tuple(f"selftests/{name}/" for name in ("cores", "fuzz", "library", "mock", "proofs"))
 USER_SPACE_IGNORES = (

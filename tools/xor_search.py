@@ -21,7 +21,7 @@ def attempt(inputs: int, targets: Sequence[int], ties: random.Random) -> list[St
         return wire in targets, -sum(left), sum(n * n for n in left), ties.random()
 
     while any(distance[each] > 1 for each in targets):
-        pairs = (pair for pair in itertools.combinations(wires, 2) if pair[0] ^ pair[1] not in wires)
+        pairs = ((x, y) for x, y in itertools.combinations(wires, 2) if x ^ y not in wires)
         steps.append(max(pairs, key=merit))
         wires.append(steps[-1][0] ^ steps[-1][1])
         distance = [min(n, distance[value ^ wires[-1]] + 1) for value, n in enumerate(distance)]

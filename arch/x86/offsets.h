@@ -44,7 +44,7 @@
 #define TABLE_ROWS		320
 
 /* struct cwc_ifma_multipliers */
-#define IFMA_LANES		(-3*VL)
+#define IFMA_LANES		(-3 * VL)
 #define IFMA_ROWS		0
 #define IFMA_ROW_SIZE		32
 #define IFMA_STRIDE_POWER	992

@@ -23,7 +23,8 @@ int main(void)
 	/* This is the key's first message.  The next needs another nonce: count upwards. */
 	error = cwc_seal(key, nonce, NULL, 0, text, sizeof(text), sealed, tag, sizeof(tag));
 	if (!error)
-		error = cwc_open(key, nonce, NULL, 0, sealed, sizeof(text), opened, tag, sizeof(tag));
+		error = cwc_open(key, nonce, NULL, 0, sealed, sizeof(text), opened,
+				 tag, sizeof(tag));
 	if (error)
 		errx(1, "%s", strerror(-error));
 	printf("opened with %s: %s\n", cwc_key_driver(key), opened);

@@ -24,7 +24,7 @@ int auth256_mac(const u8 *r, size_t r_len, const u8 pad[AUTH256_TAG_SIZE],
 
 #define AUTH256_MAX_B 256
 
-/* One message with the parameter b.  At 113 KiB it is not for the stack.  Its members are private. */
+/* One message with the parameter b.  Its members are private, and take 113 KiB. */
 struct auth256_wide {
 	const struct auth256_core *core;
 	const u8 *r;

@@ -298,8 +298,8 @@ static void verify(const u8 *secret)
 {
 	cwc_prepare_aes(&key, core, secret, 16);
 	for (const struct shape *s = shapes; s < shapes + ARRAY_SIZE(shapes); s++) {
-		cwc_seal(&key, zero_nonce, secret, s->ad_len, secret + 16, s->len, sealed, whole_tag,
-			 s->tag_len);
+		cwc_seal(&key, zero_nonce, secret, s->ad_len, secret + 16, s->len, sealed,
+			 whole_tag, s->tag_len);
 		for (int verdict = 0; verdict != -2 * EBADMSG; verdict -= EBADMSG) {
 			CHECK(cwc_open(&key, zero_nonce, secret, s->ad_len, sealed, s->len, opened,
 				       whole_tag, s->tag_len) == verdict);

@@ -274,7 +274,7 @@ int main(int argc, char **argv)
 	} else if (!strcmp(check, "leak-timing")) {
 		time_classes(planted_leak, 16);
 	} else {
-		fprintf(stderr, "usage: %s vectors|properties|taint|timing|steps|leak-KIND [seed]\n",
+		fprintf(stderr, "usage: %s vectors|properties|taint|timing|steps|leak-* [seed]\n",
 			argv[0]);
 		return 2;
 	}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the fuzzers in C share: choices from the input, and a message sealed by the portable core. */
+/* What the fuzzers in C share: choices from the input, and a sample from the portable core. */
 #ifndef _CWC_FUZZ_INPUT_H
 #define _CWC_FUZZ_INPUT_H
 
@@ -9,7 +9,8 @@
 
 #include "lib/cwc.h"
 
-#define CHECK(condition) ((condition) ? (void)0 : (fputs("failed: " #condition "\n", stderr), abort()))
+#define CHECK(condition) \
+	((condition) ? (void)0 : (fputs("failed: " #condition "\n", stderr), abort()))
 
 static const u8 *input, *input_end;
 

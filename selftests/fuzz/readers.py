@@ -44,7 +44,7 @@ def strongswan_conf(data: bytes, directory: Path) -> None:
     verdicts = set()
     for text in data.replace(b"\r", b""), data.replace(b"\r", b"").replace(b"\n", b"\r\n"):
         file.write_bytes(text)
-        with mock.patch.object(glob, "glob", lambda name: [name] * (name in (str(file), str(other)))):
+        with mock.patch.object(glob, "glob", lambda name: [name] * (Path(name) in (file, other))):
             verdicts.add(strongswan.settings_problem(Path("charon-systemd"), file))
     assert len(verdicts) == 1
 

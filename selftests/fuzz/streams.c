@@ -15,6 +15,7 @@ static void fuzz_cwc(void)
 {
 	const bool seal = choose(2), forged = !seal && choose(2);
 	struct sample s = choose_sample(choose_length(20000));
+	typeof(cwc_stream_seal) *crypt = seal ? cwc_stream_seal : cwc_stream_open_unverified;
 	struct cwc_stream *stream = cwc_stream_new();
 	u8 *out = malloc(s.len), *tag = memcpy(malloc(s.tag_len), s.sealed + s.len, s.tag_len);
 	const u8 *in = seal ? s.plaintext : s.sealed;
@@ -29,12 +30,13 @@ static void fuzz_cwc(void)
 		/* A call that is refused changes nothing. */
 		CHECK(!at || cwc_stream_ad(stream, s.ad, s.ad_len) == -EINVAL);
 		CHECK(n < 2 || cwc_stream_seal(stream, out + at, n, out + at + 1) == -EINVAL);
-		CHECK(!(seal ? cwc_stream_seal : cwc_stream_open_unverified)(stream, in + at, n, out + at));
+		CHECK(!crypt(stream, in + at, n, out + at));
 	}
 	CHECK(!memcmp(out, seal ? s.sealed : s.plaintext, s.len));
 	tag[choose(s.tag_len)] ^= seal || forged;
 	if (seal)
-		CHECK(!cwc_stream_tag(stream, tag, s.tag_len) && !memcmp(tag, s.sealed + s.len, s.tag_len));
+		CHECK(!cwc_stream_tag(stream, tag, s.tag_len) &&
+		      !memcmp(tag, s.sealed + s.len, s.tag_len));
 	else
 		CHECK(cwc_stream_verify(stream, tag, s.tag_len) == (forged ? -EBADMSG : 0));
 	CHECK(cwc_stream_tag(stream, tag, s.tag_len) == -EINVAL);
@@ -49,7 +51,8 @@ static void fuzz_mac(void)
 {
 	enum { HASH127, PANAMA, WIDE, KEYED } kind = choose(4);
 	const enum cwc_mac_type type = CWC_AUTH256 + choose(3);
-	const size_t len = choose_length(40000), b = 1 << choose(9), r_len = round_up(len + 1, 64 * b);
+	const size_t len = choose_length(40000), b = 1 << choose(9);
+	const size_t r_len = round_up(len + 1, 64 * b);
 	u8 *m = chosen_bytes(len), *r = chosen_bytes(r_len), tag[CWC_MAC_SIZE];
 	struct cwc_mac_key *mac_key = NULL;
 	struct cwc_mac_stream *stream;

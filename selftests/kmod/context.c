@@ -51,7 +51,9 @@ static int simd_usable(void *unused)
 
 bool test_context_supported(enum test_context context)
 {
-	return context != TEST_NO_FPU || !call_without_fpu(simd_usable, NULL);
+	/* With PREEMPT_RT no softirq interrupts a section, and nothing may allocate in one. */
+	return context != TEST_NO_FPU ||
+	       (!IS_ENABLED(CONFIG_PREEMPT_RT) && !call_without_fpu(simd_usable, NULL));
 }
 
 int test_context_call(enum test_context context, int (*fn)(void *arg), void *arg)

@@ -71,17 +71,16 @@ static int run_senders(struct crypto_aead *tfm, struct sender *senders, u64 *ivs
 {
 	int cpu, count = 0, err = 0;
 
+	for (struct sender *s = senders; s < senders + num_online_cpus(); s++) {
+		s->req = aead_request_alloc(tfm, GFP_KERNEL);
+		s->err = s->req ? 0 : -ENOMEM;
+		s->ivs = ivs + (s - senders) * PACKETS_PER_CPU;
+		INIT_WORK(&s->work, send_packets);
+	}
 	/* Keeps the sender on this CPU from starting before the others are queued. */
 	preempt_disable();
-	for_each_online_cpu(cpu) {
-		struct sender *s = &senders[count];
-
-		s->req = aead_request_alloc(tfm, GFP_ATOMIC);
-		s->err = s->req ? 0 : -ENOMEM;
-		s->ivs = ivs + count++ * PACKETS_PER_CPU;
-		INIT_WORK(&s->work, send_packets);
-		queue_work_on(cpu, system_long_wq, &s->work);
-	}
+	for_each_online_cpu(cpu)
+		queue_work_on(cpu, system_long_wq, &senders[count++].work);
 	preempt_enable();
 	for (struct sender *s = senders; s < senders + count; s++) {
 		flush_work(&s->work);

@@ -99,7 +99,7 @@ static noinline int run_steps(struct probe *p, unsigned long stacks[STEPS][STACK
 
 		if (hold_fpu)
 			take_fpu_away();
-		/* An interrupt would save the registers there.  arm64 may need them on, for NEON. */
+		/* An interrupt would save registers there.  arm64 may need them on, for NEON. */
 		if (!IS_ENABLED(CONFIG_ARM64))
 			local_irq_disable();
 		take_stack(stacks[step]);

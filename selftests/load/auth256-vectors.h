@@ -121,10 +121,12 @@ static const struct auth256_vector auth256_vectors[] __initconst = {
 	},
 };
 
-static const struct auth256_wide_vector {
+struct auth256_wide_vector {
 	unsigned int b, len;
 	u8 tag[33];
-} auth256_wide_vectors[] __initconst = {
+};
+
+static const struct auth256_wide_vector auth256_wide_vectors[] __initconst = {
 	{ 2, 100,
 		"\x83\x9d\x31\xf3\xf6\xb0\x62\xbd\x6f\xff\xd3\xaf\x90\x9b\x29\x09"
 		"\x6f\x18\x0c\x85\x84\xe7\x24\x55\x97\x39\xba\x0d\x03\xaa\x51\x30",

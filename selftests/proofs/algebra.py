@@ -155,7 +155,7 @@ class Algebra:
         zeros = next((at for at, bit in enumerate(bits) if bit), 0)
         name = bits[zeros] // 256
         if name and bits[zeros:] == self._bits(name, len(bits) - zeros):
-            return self._quotient(name, 0) * 2**zeros
+            return self._quotient(name, 0) * (1 << zeros)
         return self.value(bits)
 
     def _monomial(self, first: Monomial, second: Monomial) -> Monomial:

@@ -16,7 +16,7 @@ from selftests.proofs.algebra import (
 from selftests.proofs.image import Image
 from selftests.proofs.machine import RETURN, Machine
 
-WIDTHS = dict(b=8, h=16, s=32, w=32, d=64, x=64, q=128)
+WIDTHS = {"b": 8, "h": 16, "s": 32, "w": 32, "d": 64, "x": 64, "q": 128}
 REGISTER = re.compile(r"{?([wxdqv])(\d+|zr)(?:\.(\d*)([bsd]))?}?(?:\[(\d)\])?")
 
 
@@ -91,7 +91,7 @@ class Arm64(Machine):
     def _holds(self, condition: str) -> bool:
         if condition == "hi":
             return self.holds("c") and self.holds("ne")
-        return self.holds(dict(eq="e", ne="ne", cs="c", cc="nc")[condition])
+        return self.holds({"eq": "e", "ne": "ne", "cs": "c", "cc": "nc"}[condition])
 
     def execute(self, text: str) -> None:
         name, _, rest = re.split(r" <| //", text)[0].partition(" ")

@@ -9,6 +9,7 @@ from selftests.proofs.algebra import (
     NotProved,
     Number,
     P,
+    Polynomial,
     bits_of,
     constant,
     join,
@@ -54,7 +55,8 @@ class Call:
         return [self.m.value(swapped(resized(each, PIECE))) for each in split(text, PIECE)]
 
     def polynomial(self, coefficients: list[Number], h: Bits | None = None) -> Number:
-        count, terms = len(coefficients), {}
+        count = len(coefficients)
+        terms: Polynomial = {}
         for at, coefficient in enumerate(coefficients):
             if h and not at:
                 coefficient += self.m.value(h)

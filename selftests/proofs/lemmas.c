@@ -6,7 +6,7 @@
 #define assume __CPROVER_assume
 #define require(condition) __CPROVER_assert(condition, #condition)
 
-#define big signed __CPROVER_bitvector[256]
+#define big __CPROVER_bitvector[256]
 #define POWER(n) ((big)1 << (n))
 #define P (POWER(127) - 1)
 #define LOOSE (POWER(127) + 8)
@@ -100,7 +100,8 @@ void prove_limbs(void)
 
 	for (unsigned int n = 0; n < ARRAY_SIZE(sizes); n++)
 		for (unsigned int i = 0, bits = sizes[n]; i * bits < 128; i++)
-			require(p127_limb(x, i, bits) == (value(x) >> i * bits & (POWER(bits) - 1)));
+			require(p127_limb(x, i, bits) ==
+				(value(x) >> i * bits & (POWER(bits) - 1)));
 }
 
 /* What tables.py takes a row to be.  With the bounds, nothing here can wrap. */

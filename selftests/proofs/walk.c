@@ -18,7 +18,8 @@
 
 #define MAX_SEGMENTS 32
 
-#define require(condition) ((condition) ? (void)0 : (printf("not proved: %s\n", #condition), exit(1)))
+#define require(condition) \
+	((condition) ? (void)0 : (printf("not proved: %s\n", #condition), exit(1)))
 
 static struct aead_request req;
 static enum cwc_layout layout;
@@ -169,7 +170,7 @@ static void check_request(void)
 	requests++;
 }
 
-/* Calls @then for each way to give @len bytes to the segments from @n on, of which @most are left. */
+/* Calls @then for each way to give @len bytes to at most @most segments, from @n on. */
 static void split(int list, u32 n, u32 len, u32 most, u32 least, void (*then)(void))
 {
 	struct scatterlist *sg = &lists[list][n];

@@ -9,8 +9,9 @@ from selftests.proofs.algebra import Bits, NotProved, bits_of, constant, known, 
 from selftests.proofs.image import Image
 from selftests.proofs.machine import RETURN, Machine
 
-SIZES = dict(BYTE=8, WORD=16, DWORD=32, QWORD=64, XMMWORD=128, YMMWORD=256, ZMMWORD=512)
-CONDITIONS = dict(b="c", ae="nc", a="nbe", ge="nl", g="nle")
+SIZES = {"BYTE": 8, "WORD": 16, "DWORD": 32, "QWORD": 64}
+SIZES |= {"XMMWORD": 128, "YMMWORD": 256, "ZMMWORD": 512}
+CONDITIONS = {"b": "c", "ae": "nc", "a": "nbe", "ge": "nl", "g": "nle"}
 
 #: Each name's whole register, and its own width.
 REGISTERS = {f"k{n}": (f"k{n}", 64) for n in range(8)}

@@ -6,7 +6,7 @@ import re
 from selftests.proofs.algebra import Bits, NotProved, join, resized, split
 from selftests.proofs.x86 import X86, Operand
 
-ELEMENTS = dict(b=8, d=32, q=64)
+ELEMENTS = {"b": 8, "d": 32, "q": 64}
 #: Without VEX, these have their first source as their target.
 TWO_OPERANDS = "movhps paddd pshufb pxor aesenc aesenclast".split()
 

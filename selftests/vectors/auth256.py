@@ -75,10 +75,12 @@ static const struct auth256_vector auth256_vectors[] __initconst = {{
 {vectors}
 }};
 
-static const struct auth256_wide_vector {{
+struct auth256_wide_vector {{
 	unsigned int b, len;
 	u8 tag[33];
-}} auth256_wide_vectors[] __initconst = {{
+}};
+
+static const struct auth256_wide_vector auth256_wide_vectors[] __initconst = {{
 {wide}
 }};"""
 

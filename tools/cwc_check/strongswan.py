@@ -81,8 +81,8 @@ def settings_problem(daemon: Path, file: Path) -> Verdict:
             failed(
                 "private-algorithms-off",
                 "strongSwan sends no vendor ID, so its peer will refuse private algorithms.",
-                "Set charon.plugins.cwc.prefer = yes. Or, if your connections name AES-CWC, on both "
-                "peers as root:\nprintf 'charon {\\n send_vendor_id = yes\\n}\\n' "
+                "Set charon.plugins.cwc.prefer = yes. Or, if your connections name AES-CWC, on "
+                "both peers as root:\nprintf 'charon {\\n send_vendor_id = yes\\n}\\n' "
                 f">{file.parent}/strongswan.d/send-vendor-id.conf\n{RESTART}",
             )
         )

@@ -66,19 +66,21 @@ def expanded(text: str, header: str) -> str:
 def without_compat(text: str, tree: Tree) -> str:
     """What an old kernel really lacks becomes a header in the tree."""
     for header in INCLUDE.findall(text):
-        body = without_compat(resolved(f"include/compat/{header}", tree), tree)
+        body = resolved(f"include/compat/{header}", tree)
+        body = body if header in RENAMING else without_compat(body, tree)
         includes = "".join(re.findall(r"^#include.*\n", body, re.M))
         if header in INLINED:
             includes = body.strip() + "\n"
-        elif header in RENAMING:
-            text = expanded(unifdef(text, "-DX86_VEX_IFMA=1"), body)
-        elif body.split() != includes.split():
+        elif header not in RENAMING and body.split() != includes.split():
             guard, path = f"_CWC_{header[:-2].upper()}_H", f"crypto/internal/cwc-{header}"
             licence = "/* SPDX-License-Identifier: GPL-2.0-or-later */"
             lines = licence, f"#ifndef {guard}", f"#define {guard}\n", body.strip(), "\n#endif\n"
             tree[f"include/{path}"] = "\n".join(lines)
             includes = f"#include <{path}>\n"
         text = text.replace(f"#include <compat/{header}>\n", includes)
-    text = re.sub(r"\n +(\.export|\.import)|\n\t+ {7}(\.export|\.import)", r"\n\t\t\1\2", text)
-    text = text.replace("MODULE_VERSION(CWC_VERSION);\n", "")
-    return expanded(text, resolved("compat.h", tree))
+    text = unifdef(text, "-DX86_VEX_IFMA=1").replace("MODULE_VERSION(CWC_VERSION);\n", "")
+    for header in "compat.h", *(f"include/compat/{name}" for name in RENAMING):
+        text = expanded(text, resolved(header, tree))
+    # What was lined up inside SKCIPHER_STATE().
+    text = re.sub(r"\t {7}(?=\.(ex|im)port)", "", text)
+    return re.sub(r"^\t+\n", "", text, flags=re.M)

@@ -44,7 +44,7 @@ def add_entry(tree: Tree, kconfig: str, text: str) -> None:
 
 
 def add_rules(tree: Tree, algorithm: str, names: list[str]) -> None:
-    selects = "".join(f"\tselect CRYPTO_LIB_{each}\n" for each in SELECTS.get(algorithm, "").split())
+    selects = "".join(f"\tselect {symbol(each)}\n" for each in SELECTS.get(algorithm, "").split())
     add_entry(tree, KCONFIG, f"""\
 config {symbol(algorithm)}
 \ttristate

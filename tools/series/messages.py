@@ -4,7 +4,7 @@
 import re
 from pathlib import Path
 
-TITLES = dict(p127="GF(2^127 - 1)", cwc="CWC-AES", hash127="hash127", auth256="Auth256")
+TITLES = {"p127": "GF(2^127 - 1)", "cwc": "CWC-AES", "hash127": "hash127", "auth256": "Auth256"}
 TITLES["panama"] = "PANAMA"
 
 

@@ -69,7 +69,7 @@ list_cores(struct algorithm *alg)
         (r"\nstatic int __init auth256_module_init.*module_exit\(auth256_module_exit\);\n",
          "module_driver(auth256_algorithm, add_drivers, remove_drivers);\n"),
     ],
-    "crypto/cwc.c": [(r"template, and\n \* their portable core's test is the templates' too", "template")],
+    "crypto/cwc.c": [(r", and\n \* their portable core's test is the templates' too", "")],
     "lib/core.h": [
         (r"\n#define for_each_core.*?\n", ""),
         (r" \* selftests/test_side_effects.py.*?\n", ""),
@@ -129,6 +129,8 @@ def add(tree: Tree, name: str, architectures: tuple[str, ...] = ARCHITECTURES) -
     """Writes a file, with code for just these architectures, and any new one that it includes."""
     target = place(name)
     text = without_compat(edited(name), tree)
+    if "kmalloc_obj" in tree["include/linux/slab.h"]:
+        text = re.sub(r"kmalloc\(sizeof\((\*\w+)\)", r"kmalloc_obj(\1", text)
     if "x86" not in architectures:
         text = unifdef(text, "-UCONFIG_X86_64")
     if "arm64" not in architectures and name.startswith("lib/"):

@@ -3,7 +3,7 @@
 #pragma once
 #include <linux/kernel.h>
 
-#define IS_ENABLED(option) HIGHMEM
+#define IS_ENABLED(CONFIG_HIGHMEM) HIGHMEM
 #define ARCH_IMPLEMENTS_FLUSH_DCACHE_PAGE HIGHMEM
 
 struct page {
