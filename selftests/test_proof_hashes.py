@@ -113,7 +113,7 @@ LOST_CARRY = "what lies above 64 bits in "
 FAULTS = {
     "cwc_hash_avx2": (LOST_CARRY + "(vp)?add", TWICE_THE_PIECES),
     "hash127_avx2": (LOST_CARRY + "vpaddq", [(HASH127, "PREPARED_WORDS\t64", "PREPARED_WORDS 96")]),
-    "cwc_dot_ifma256_vex": (LOST_CARRY + "vpaddq", [(IFMA, "VECTORS\t32", "VECTORS\t256")]),
+    "cwc_dot_ifma256_vex": (LOST_CARRY + "vpaddq", [(IFMA, "VECTORS\t32", "VECTORS\t128")]),
     "cwc_hash_generic": ("above", [("include/crypto/p127.h", "u.hi << 1 | ", "")]),
     "hash127_generic": ("wrong", [("lib/hash127-generic.c", "^ negative >> 1", "^ negative")]),
     "cwc_stitched_sse": (LOST_CARRY + "adc", [("arch/x86/p127-asm.S", "adc\tH1, H1", "")]),
