@@ -98,7 +98,7 @@ def test_7_3_builds_after_each_patch():
 def test_7_3_passes_kunit_and_all_of_testmgr_and_carries_esp():
     directory = custom.build("series-7.3", "x86", whole_config(), series.generate("7.3"), "7.3")
     build = kernels.Kernel("series-7.3", "x86", directory, directory / "vmlinux", (), True)
-    with Guest("7.3", build=build) as guest:
+    with Guest("7.3", build=build, arguments=["kunit.enable=1", "kunit.autorun=1"]) as guest:
         for name in ALGORITHMS:
             guest.run(f"modprobe {name}_kunit")
             assert re.search(rf"^ok \d+ {name}$", guest.log, re.M)
