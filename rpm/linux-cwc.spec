@@ -2,6 +2,7 @@
 # make rpm defines cwc_version, from dkms.conf.
 
 %global debug_package %{nil}
+%global _build_id_links none
 %global dkms_source %{_usrsrc}/cwc-%{version}
 
 Name:           linux-cwc
@@ -45,7 +46,7 @@ to programs, with the same code and results as the kernel modules.
 
 %package -n libcwc-devel
 Summary:        Carter-Wegman cryptography library (development files)
-Requires:       libcwc%{?_isa} = %{version}-%{release}
+Requires:       libcwc%{?_isa} = %{version}
 
 %description -n libcwc-devel
 The header, the manual page and an example for programs that use libcwc.

@@ -167,7 +167,7 @@ def test_packages(packages, system):
         assert guest.get(re.search(r"mokutil --import (\S+)", problem["remedy"])[1])
 
     system.sh(f"cp {EXAMPLES}/site-to-site/west.conf /etc/swanctl/conf.d")
-    assert "\n  /etc/swanctl/conf.d/west.conf\n" in system.sh(PURGE)
+    assert "  /etc/swanctl/conf.d/west.conf" in system.sh(PURGE).splitlines()
     assert traces(system) == []
 
 

@@ -11,8 +11,8 @@
 ASSERT_OFFSET(blake2s_ctx, h, PRF_H);
 
 asmlinkage void hash256_key_stream_aesni(u8 *out, size_t len, const u32 round_keys[60]);
-asmlinkage void auth256_prf_avx2(const struct blake2s_ctx *prf, u8 first, const u8 *in, size_t len,
-				 u8 *out);
+asmlinkage void auth256_prf_avx2(const struct blake2s_ctx *prf, u8 first, const u8 *in,
+				 size_t len, u8 *out);
 
 static void key_stream_aesni(u8 *out, size_t len, const struct aes_enckey *aes)
 {
