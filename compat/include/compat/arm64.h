@@ -10,8 +10,8 @@
 #include <linux/percpu.h>
 
 #if !HAS_NEON_STATE
-#define kernel_neon_begin(state) kernel_neon_begin()
-#define kernel_neon_end(state) kernel_neon_end()
+#define kernel_neon_begin(...) kernel_neon_begin()
+#define kernel_neon_end(...) kernel_neon_end()
 #endif
 
 #endif /* _CWC_COMPAT_ARM64_H */
