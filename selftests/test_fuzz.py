@@ -32,6 +32,8 @@ def fuzz(program, runs, directory, examples):
     for number, example in enumerate(examples):
         (directory / f"corpus/{number}").write_bytes(example)
     options = "-seed=1", f"-runs={runs}", "-timeout=20", f"-artifact_prefix={directory}/"
+    # The size that libFuzzer would watch is inherited from this process.
+    options += "-rss_limit_mb=0", "-malloc_limit_mb=64"
     output = run(*program, *options, "-max_len=512", directory / "corpus", cwd=CHECKOUT)
     assert f"Done {runs} runs" in output and " cov: " in output
 
