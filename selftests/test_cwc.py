@@ -12,7 +12,8 @@ import pytest
 
 from selftests import cpus
 from selftests.groups import NOT_NESTED
-from selftests.kernel_api import CONTEXTS, FILL, Aead, Layout, drivers, run
+from selftests.ipsec.drivers import plain_aes
+from selftests.kernel_api import CONTEXTS, FILL, Aead, Layout, run
 from selftests.outside import outside_vectors
 from selftests.reference.cwc import Cwc, CwcEsp, P, cwc_hash, xor
 
@@ -33,9 +34,9 @@ in_bochs = pytest.mark.short("bochs")
 
 
 @functools.cache
-def plain_aes(guest):
+def template_aes(guest):
     guest.run("modprobe cwc")
-    return drivers(guest, "aes")[-1].driver
+    return plain_aes(guest)
 
 
 @pytest.fixture(params=CORES)
@@ -44,7 +45,7 @@ def driver(request, guest):
     cpus.require(guest, CORES[request.param])
     if request.param == "async" and guest.run("modprobe cryptd", check=False).returncode:
         pytest.skip("this kernel has no cryptd")
-    return TEMPLATES.get(request.param, request.param).format(aes=plain_aes(guest))
+    return TEMPLATES.get(request.param, request.param).format(aes=template_aes(guest))
 
 
 def plain(driver, size, key_size=16, assoc_size=None, **options):

@@ -51,10 +51,15 @@ def best_driver(guest: Guest) -> str:
     return supported[-2] if guest.kernel == "bochs" else supported[-1]
 
 
-def generic_driver(guest: Guest) -> str:
-    """Return the driver name of the templates over the kernel's plain C AES."""
+def plain_aes(guest: Guest) -> str:
+    """Return the driver name of the kernel's plain C AES."""
     guest.run("grep -q '^name *: aes$' /proc/crypto || modprobe aes_generic")
-    aes = drivers(guest, "aes")[-1].driver
+    return drivers(guest, "aes")[-1].driver
+
+
+def generic_driver(guest: Guest) -> str:
+    """Return the driver name of the templates over that."""
+    aes = plain_aes(guest)
     return f"cwcesp(cwc_base(ctr({aes}),{aes}))"
 
 
