@@ -31,6 +31,15 @@ def install_plugin(guest, suite=DEBIAN_12):
     guest.run("tar -xC /", input=build.plugin(suite, guest.machine))
 
 
+def test_settings_that_include_and_inherit_from_themselves(tmp_path):
+    """Followed to strongSwan's depth of ten, either would take 20^10 steps."""
+    references = ", ".join(f"charon.{number}" for number in range(20))
+    text = "include loop.conf\n" * 20 + f"charon : {references}, other {{ }}\nother {{ a = b }}\n"
+    (tmp_path / "loop.conf").write_text(text)
+    settings = Settings(tmp_path / "loop.conf")
+    assert (settings.get("charon.a"), settings.get("charon.missing")) == ("b", "")
+
+
 def test_the_manual_page_lists_every_diagnosis():
     made = set(re.findall(r'(?:failed|Problem)\(\s*"([a-z0-9-]+)"', SOURCES))
     diagnostics = MANUAL.partition(".SH DIAGNOSTICS")[2].partition(".SH")[0]
@@ -43,8 +52,11 @@ def test_all_is_well_and_nothing_changes(fresh_guest):
     install_plugin(guest)
     guest.put(VENDOR_ID, example("send-vendor-id.conf").encode())
     guest.run("modprobe af_alg; sysctl -e crypto.af_alg_restrict=0; touch /run/before")
+    # What the host has just put there may be ahead of the guest's clock.
+    changes = "find /etc /usr /var /root /tmp -newer /run/before; ip xfrm state"
+    before = guest.sh(changes)
     report = expect(guest, "")
-    assert guest.sh("find /etc /usr /var /root /tmp -newer /run/before; ip xfrm state") == ""
+    assert guest.sh(changes) == before
 
     assert report.rows["cwcesp(cwc(aes))"] == {
         "name": "cwcesp(cwc(aes))",

@@ -26,14 +26,16 @@ class Settings:
     def __init__(self, file: Path) -> None:
         self._values: dict[str, str] = {}
         self._references: dict[str, list[str]] = {}
-        self._load(file, [], 0)
+        self._load(file, [], [])
 
-    def _load(self, file: Path, sections: list[str], depth: int) -> None:
+    def _load(self, file: Path, sections: list[str], parents: list[Path]) -> None:
+        if file.resolve() in parents:
+            return
         for token in TOKEN.finditer(file.read_text(errors="replace")):
-            if token["include"] and depth < MAX_DEPTH:
+            if token["include"] and len(parents) < MAX_DEPTH:
                 pattern = file.parent / token["include"].strip().strip('"')
                 for included in sorted(glob.glob(str(pattern))):
-                    self._load(Path(included), sections, depth + 1)
+                    self._load(Path(included), sections, [*parents, file.resolve()])
             elif token["key"]:
                 key = ".".join([*sections, token["key"]])
                 self._values[key] = token["value"].strip().strip('"')
@@ -44,15 +46,18 @@ class Settings:
             elif token["end"]:
                 sections = sections[:-1]
 
-    def get(self, *keys: str, depth: int = 0) -> str:
+    def get(self, *keys: str) -> str:
         """Returns the first of these settings that has a value, its own or an inherited one."""
-        for key in keys:
-            inherited = [
-                reference + key.removeprefix(section)
-                for section, references in self._references.items()
-                for reference in references
-                if key.startswith(f"{section}.") and depth < MAX_DEPTH
-            ]
-            if value := self._values.get(key) or self.get(*inherited, depth=depth + 1):
-                return value
+        for first in keys:
+            # Each section's references are followed once, so that a loop of them ends.
+            waiting, sections = [first], dict(self._references)
+            while waiting:
+                if value := self._values.get(key := waiting.pop(0)):
+                    return value
+                waiting[:0] = [
+                    reference + key.removeprefix(section)
+                    for section in list(sections)
+                    if key.startswith(f"{section}.")
+                    for reference in sections.pop(section)
+                ]
         return ""
