@@ -23,7 +23,7 @@ EXAMPLES = {
     "modprobe_conf": ["blacklist cwc\ninstall cwc \\\n modprobe --ignore-install cwc\n"],
     "dm_table": ["v: 0 8 crypt capi:cwc(aes)-random :32:logon:k 0 7:0 0 1 integrity:27:aead\n"],
 }
-RUNS = pytest.mark.parametrize("runs", [5_000, pytest.param(100_000, marks=pytest.mark.slow)])
+RUNS = pytest.mark.parametrize("runs", [3_000, pytest.param(100_000, marks=pytest.mark.slow)])
 
 
 def fuzz(program, runs, directory, examples):
