@@ -16,6 +16,16 @@ struct keyed_stream {
 
 CHOOSE_CORE(auth256_preferred, auth256_cores)
 
+/* libb2 binds its own calls lazily, which saves the registers deep in the stack: do that now. */
+static __attribute__((constructor)) void bind_blake2s(void)
+{
+	u8 bytes[AUTH256_KEY_SIZE] = {};
+	struct blake2s_ctx ctx;
+
+	blake2s_init_key(&ctx, sizeof(bytes), bytes, sizeof(bytes));
+	blake2s_final(&ctx, bytes);
+}
+
 static _Thread_local struct {
 	u8 bytes[AUTH256_WORK_SIZE] __aligned(64);
 	bool taken;	/* as a signal's handler may find it */
