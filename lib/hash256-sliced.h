@@ -149,10 +149,15 @@ typedef u64 piece128 __attribute__((vector_size(16))) __aligned(1);
 typedef u64 piece256 __attribute__((vector_size(WORD_SIZE < 32 ? 16 : 32))) __aligned(1);
 DEFINE_LOAD_PLANES(128)
 DEFINE_LOAD_PLANES(256)
-#define PART(w, i) (w)[i]
 #else
 #define load_planes_128 load_planes_64
 #define load_planes_256 load_planes_64
+#endif
+
+/* One u64 of a word.  To sparse, a vector is no more than that. */
+#if WORD_SIZE > 8 && !defined(__CHECKER__)
+#define PART(w, i) (w)[i]
+#else
 #define PART(w, ...) (w)
 #endif
 

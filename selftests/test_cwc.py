@@ -11,6 +11,7 @@ from fractions import Fraction
 import pytest
 
 from selftests import cpus
+from selftests.faults import leaks
 from selftests.groups import NOT_NESTED
 from selftests.ipsec.drivers import plain_aes
 from selftests.kernel_api import CONTEXTS, FILL, Aead, Layout, run
@@ -33,19 +34,29 @@ pytestmark = pytest.mark.kernels(*NOT_NESTED)
 in_bochs = pytest.mark.short("bochs")
 
 
-@functools.cache
-def template_aes(guest):
+@pytest.fixture(scope="module")
+def aes(guest):
     guest.run("modprobe cwc")
     return plain_aes(guest)
 
 
+@pytest.fixture(scope="module")
+def cryptd(guest):
+    """Its instances outrank their parts and stay, so later tests' AES-GCM would get them too."""
+    if guest.run("modprobe cryptd", check=False).returncode:
+        pytest.skip("this kernel has no cryptd")
+    yield
+    assert guest.kernel != "debug" or leaks(guest) == ""
+    guest.boot()
+
+
 @pytest.fixture(params=CORES)
-def driver(request, guest):
+def driver(request, guest, aes):
     """A driver's name in the API."""
     cpus.require(guest, CORES[request.param])
-    if request.param == "async" and guest.run("modprobe cryptd", check=False).returncode:
-        pytest.skip("this kernel has no cryptd")
-    return TEMPLATES.get(request.param, request.param).format(aes=template_aes(guest))
+    if request.param == "async":
+        request.getfixturevalue("cryptd")
+    return TEMPLATES.get(request.param, request.param).format(aes=aes)
 
 
 def plain(driver, size, key_size=16, assoc_size=None, **options):

@@ -7,7 +7,7 @@ import pytest
 
 from selftests import cpus
 from selftests.groups import STOCK
-from selftests.ipsec.drivers import best_driver, supported_drivers
+from selftests.ipsec.drivers import best_driver, plain_aes, supported_drivers
 from selftests.kernel_api import Aead, drivers, run
 
 UNLOAD = "for module in hash127 cwc; do test ! -e /sys/module/$module || rmmod $module; done"
@@ -44,7 +44,7 @@ def test_other_names_load_the_module(guest, name):
 
 def test_templates_refuse_the_wrong_parts(guest):
     guest.run("modprobe cwc")
-    aes = drivers(guest, "aes")[-1].driver
+    aes = plain_aes(guest)
     names = [
         "cwc(cipher_null)",
         "cwc(nothing)",

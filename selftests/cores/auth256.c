@@ -223,12 +223,13 @@ static void properties(void)
 static void use_secret(const u8 *secret)
 {
 	static struct auth256_stream stream;
+	static const u8 nonce[AUTH256_NONCE_SIZE];
 	static struct auth256_wide wide;
 	static struct auth256_key key;
 	static u8 tag[DIGEST];
 
 	auth256_prepare(core, &key, AUTH256WC, secret);
-	auth256_process(&key, &stream, (const u8[AUTH256_NONCE_SIZE]){}, AUTH256_NONCE_SIZE, NULL);
+	auth256_process(&key, &stream, nonce, sizeof(nonce), NULL);
 	auth256_process(&key, &stream, secret, HASH256_CACHE_SIZE + 100, tag);
 	__auth256_mac(core, secret, SECRET_SIZE, secret, secret + 1, 65 * PAIR, tag);
 	for (unsigned int b = 4; b <= 64; b *= 16) {

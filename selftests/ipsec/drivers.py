@@ -46,9 +46,7 @@ def best_driver(guest: Guest) -> str:
     supported = supported_drivers(guest)
     if not supported:
         guest.run("modprobe cwc")
-        # A test may have left an asynchronous instance, which ESP's own does not give way to.
-        names = (each.driver for each in drivers(guest, "cwcesp(cwc(aes))"))
-        return next(name for name in names if "cryptd" not in name)
+        return drivers(guest, "cwcesp(cwc(aes))")[0].driver
     # Bochs plays a Tiger Lake, which slows down for zmm registers, so they are not the default.
     return supported[-2] if guest.kernel == "bochs" else supported[-1]
 
