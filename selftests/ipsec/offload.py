@@ -13,6 +13,8 @@ from contextlib import contextmanager
 from scapy.layers.ipsec import ESP
 from scapy.packet import Packet
 
+import pytest
+
 from selftests.ipsec.network import Host, Network, recording, unpack
 from selftests.ipsec.peer import IP_LAYER
 from selftests.ipsec.xfrm import Sa
@@ -20,6 +22,8 @@ from selftests.ipsec.xfrm import Sa
 
 def turn_on_gro(net: Network) -> None:
     """A veth takes GRO's path only for a peer that has no TSO."""
+    if net.guest.version < (5, 13):
+        pytest.skip("this kernel's veth has no GRO")
     for host in (net.west, net.east):
         host.sh("ethtool -K eth0 gro on tso off")
 
