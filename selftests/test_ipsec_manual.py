@@ -56,13 +56,13 @@ def test_manual(fresh_guest):
     sections = (ROOT / "docs/ipsec.md").read_text().split("\n## ")
     tunnel, auth256, removal, tuning, _capture = filter(blocks, sections)
     _, gso_and_gro, pcrypt = tuning.split("\n### ")
-    best = drivers.best_driver(fresh_guest)
     assert not re.search("cwc|auth256", fresh_guest.sh("cat /proc/modules"))
 
     with two_hosts(fresh_guest) as net:
         sites = net.west.site[4], net.east.site[4]
         follow(net, tunnel)
         expect_tunnel(net, *sites, "aead cwcesp(cwc(aes))")
+        best = drivers.best_driver(fresh_guest)
         drivers.expect_carriers(fresh_guest, {f"cwciv({best})": 4})
 
         follow(net, auth256)

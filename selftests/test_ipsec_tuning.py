@@ -11,7 +11,7 @@ from selftests.install.report import NOBODY, expect
 from selftests.ipsec import drivers
 from selftests.ipsec.ivs import unique_ivs
 from selftests.ipsec.network import two_hosts
-from selftests.ipsec.offload import offloads
+from selftests.ipsec.offload import offloads, require_gro
 from selftests.ipsec.xfrm import Suite, connect
 from tools.guest import stock
 
@@ -50,6 +50,7 @@ def offloads_of_new_sas(net):
 
 @pytest.mark.kernels("uml", soak=True)
 def test_the_manual_leaves_nothing_to_advise(net):
+    require_gro(net)
     *gso_and_gro, _pcrypt = commands("docs/ipsec.md")["Tuning"]
     for host in (net.west, net.east):
         host.sh("".join(gso_and_gro) + "ethtool -K eth0 tso off")

@@ -10,20 +10,23 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import pytest
 from scapy.layers.ipsec import ESP
 from scapy.packet import Packet
-
-import pytest
 
 from selftests.ipsec.network import Host, Network, recording, unpack
 from selftests.ipsec.peer import IP_LAYER
 from selftests.ipsec.xfrm import Sa
 
 
-def turn_on_gro(net: Network) -> None:
-    """A veth takes GRO's path only for a peer that has no TSO."""
+def require_gro(net: Network) -> None:
     if net.guest.version < (5, 13):
         pytest.skip("this kernel's veth has no GRO")
+
+
+def turn_on_gro(net: Network) -> None:
+    """A veth takes GRO's path only for a peer that has no TSO."""
+    require_gro(net)
     for host in (net.west, net.east):
         host.sh("ethtool -K eth0 gro on tso off")
 
