@@ -21,14 +21,14 @@ def test_wrong_key_sizes(net):
     sizes = (1, 2, 3, 4, 16, 18, 20, 24, 28, 32, 34, 36, 67)
     sas = [dataclasses.replace(sa, keymat=os.urandom(size)) for size in sizes]
     assert net.west.refusals([sa.add() for sa in sas]) == {
-        "Error: Kernel was unable to initialize cryptographic operations."
+        net.west.wording("Error: Kernel was unable to initialize cryptographic operations.")
     }
 
 
 def test_wrong_icv_sizes(net):
     sas = [Suite(icv_size=size).new_sa(net.west, net.east) for size in (0, 4, 10, 15, 17, 32)]
     assert net.west.refusals([sa.add() for sa in sas]) == {
-        "Error: Requested AEAD algorithm not found."
+        net.west.wording("Error: Requested AEAD algorithm not found.")
     }
 
 

@@ -60,4 +60,4 @@ def test_wrong_key_size(net, transform, reason):
     sa = Suite(transform).new_sa(net.west, net.east)
     key = sa.auth_key.hex()
     commands = [sa.add().replace(key, wrong) for wrong in (key[:32], key[:62], key + "00")]
-    assert net.west.refusals(commands) == {reason}
+    assert net.west.refusals(commands) == {net.west.wording(reason)}

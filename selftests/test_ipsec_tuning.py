@@ -61,6 +61,7 @@ def test_the_manual_leaves_nothing_to_advise(net):
 
 @pytest.mark.kernels("uml", soak=True)
 def test_following_the_advice(net):
+    require_gro(net)
     guest, west, east = net.guest, net.west, net.east
     given = advice(east)
     assert set(given) == {*MODULES, "gro-off"}

@@ -18,7 +18,11 @@ MANUAL = commands("docs/programs.md")
 COMPILE, SEAL = MANUAL["From C"]
 KEY, NONCE, DATA = (random.Random(size).randbytes(size) for size in (16, 11, 300_000))
 ASSOC = b"header"
-SEND_BUFFER = 212_992
+
+
+def send_buffer(guest):
+    """212,992 bytes, but less on 32-bit machines."""
+    return int(guest.sh("cat /proc/sys/net/core/wmem_default"))
 
 
 @pytest.fixture(scope="session")
@@ -59,8 +63,11 @@ def test_opening_af_alg(guest):
         guest.run("sysctl crypto.af_alg_restrict=1")
 
 
-@pytest.mark.parametrize("size", [1, 66_579, SEND_BUFFER - 4 - 14])
-def test_kcapi_enc(sh, size):
+@pytest.mark.parametrize("size", [1, 66_579, "largest"])
+def test_kcapi_enc(guest, sh, size):
+    if size == "largest":
+        # On 5.10, kcapi-enc never ends with a full buffer, for AES-GCM either.
+        size = send_buffer(guest) - 4 - 14 - 8192 * (guest.version < (6,))
     encrypt, decrypt = MANUAL["Encrypting a file"]
     nonce = sh(f"head -c {size} data >message\n{encrypt}{decrypt}printf $nonce").stdout.decode()
     assoc, message = bytes.fromhex("c0ffee00"), DATA[:size]
@@ -117,14 +124,14 @@ def test_the_examples_commands(sh, compiled):
     assert rates == ["cwc(aes)", "gcm(aes)"]
 
 
-SIZE_LIMIT = f"""
+SIZE_LIMIT = """
 import socket
 tfm = socket.socket(socket.AF_ALG, socket.SOCK_SEQPACKET)
 tfm.bind(("aead", "cwc(aes)"))
 tfm.setsockopt(socket.SOL_ALG, socket.ALG_SET_KEY, bytes(16))
 op, _ = tfm.accept()
 flags = socket.MSG_MORE | socket.MSG_DONTWAIT
-print(op.sendmsg_afalg([bytes({SEND_BUFFER})], op=socket.ALG_OP_ENCRYPT, iv=bytes(11), flags=flags))
+print(op.sendmsg_afalg([bytes(SIZE)], op=socket.ALG_OP_ENCRYPT, iv=bytes(11), flags=flags))
 try:
     op.send(b"x", flags)
 except BlockingIOError:
@@ -133,8 +140,9 @@ except BlockingIOError:
 
 
 def test_size_limit(af_alg):
-    output = af_alg.run("python3 -", input=SIZE_LIMIT.encode()).stdout.decode()
-    assert output.split() == [str(SEND_BUFFER), "full", str(SEND_BUFFER)]
+    size = str(send_buffer(af_alg))
+    output = af_alg.run("python3 -", input=f"SIZE = {size}\n{SIZE_LIMIT}".encode()).stdout.decode()
+    assert output.split() == [size, "full", size]
 
 
 def test_kcapi_dgst(sh):

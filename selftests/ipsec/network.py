@@ -90,6 +90,12 @@ class Host:
         lines = (f"! ip -n {self.name} {shlex.join(command.split())} 2>&1" for command in commands)
         return set(self.guest.sh(" && ".join(lines)).splitlines())
 
+    def wording(self, reason: str) -> str:
+        """Return how this kernel gives a reason. Before 6.1, xfrm has only an errno."""
+        errno = "Function not implemented" if "not found" in reason else "Invalid argument"
+        bare = self.guest.version < (6, 1) and reason.startswith("Error: ")
+        return f"RTNETLINK answers: {errno}" if bare else reason
+
     def xfrm_errors(self) -> dict[str, int]:
         """Return the counters of /proc/net/xfrm_stat that are not zero."""
         rows = (line.split() for line in self.sh("cat /proc/net/xfrm_stat").splitlines())
