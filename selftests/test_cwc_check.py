@@ -241,6 +241,15 @@ def test_esp6_offload_beside_seqiv(fresh_guest):
     expect(guest, "xfrm")
 
 
+@pytest.mark.thorough
+@pytest.mark.kernels("5.10")
+def test_a_missing_redirect_where_xfrm_gives_only_an_errno(fresh_guest):
+    fresh_guest.run("sysctl kernel.ftrace_enabled=0")
+    report = expect(fresh_guest, "xfrm", "xfrm-not-loaded")
+    fresh_guest.run(report.commands("xfrm-not-loaded"))
+    expect(fresh_guest, "xfrm")
+
+
 @pytest.mark.kernels("6.12", "6.1", "7.3")
 def test_what_a_stock_kernel_has_as_modules(fresh_guest):
     """ftrace is off, echainiv is gone, and algif_aead and esp6 are blocked."""

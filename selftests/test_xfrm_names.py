@@ -23,7 +23,8 @@ def key(size):
 def try_sa(guest, algorithms):
     """Add an SA and delete it. Return its listing, or else the error."""
     command = f"exec 2>&1; {ADD} {algorithms} && ip xfrm state list && ip xfrm state flush"
-    return guest.run(command, check=False).stdout.decode()
+    output = guest.run(command, check=False).stdout.decode()
+    return output.replace("Function not implemented", "not found")  # before Linux 6.1
 
 
 def try_cwc(guest):

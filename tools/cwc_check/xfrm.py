@@ -13,6 +13,8 @@ from .verdict import OK, Verdict, cannot_try, combine, failed, needs_root
 
 # The namespace, and the SA in it, last only as long as the command.
 UNSHARE = ["unshare", "--net"] if ROOT else ["unshare", "--net", "--map-root-user"]
+# Before Linux 6.1, xfrm gives only ENOSYS.
+NO_SUCH_NAME = "algorithm not found", "Function not implemented"
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,8 @@ def diagnose(name: str, errors: dict[str, str], available: Verdict) -> Verdict:
     family, error = min(errors.items())
     # Without a trial, only a loaded xfrm_user shows that xfrm_cwc is due.
     tried = can_try() == OK
-    unknown_name = "algorithm not found" in error if tried else modules.loaded("xfrm_user")
+    refused = any(words in error for words in NO_SUCH_NAME)
+    unknown_name = refused if tried else modules.loaded("xfrm_user")
     # xfrm also does not find an algorithm whose module fails to load.
     if unknown_name and available.state != "failed":
         verdict = combine(verdict, redirect())
