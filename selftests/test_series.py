@@ -13,8 +13,9 @@ from selftests.kernel_api import drivers
 from tools import series
 from tools.guest import Guest, custom, debian, kernels
 from tools.guest.cache import CHECKOUT, entry, run
+from tools.guest.custom import patched_files
 from tools.series.testmgr import vectors
-from tools.series.tree import git, patched_files, start_repository
+from tools.series.tree import git, start_repository
 
 # Whoever sends the patches signs them, and adds an entry to MAINTAINERS.
 CHECKPATCH = "--strict --no-tree --no-signoff --ignore=FILE_PATH_CHANGES --terse --showfile".split()

@@ -21,6 +21,10 @@ def configuration(*names: str) -> list[str]:
     return [f"{name}={value}" for name, value in settings.items() if value != "n"]
 
 
+def patched_files(patch: str) -> set[str]:
+    return set(re.findall(r"^\+\+\+ b/(\S+)", patch, re.M))
+
+
 def apply_patches(pristine: Path, tree: Path, patches: Sequence[str]) -> None:
     """Makes tree the pristine one plus patches, touching only the files that then differ."""
     record = tree / ".patched"
@@ -28,8 +32,7 @@ def apply_patches(pristine: Path, tree: Path, patches: Sequence[str]) -> None:
         shutil.rmtree(tree, ignore_errors=True)
         run("cp", "-al", pristine, tree)
         record.touch()
-    names = {name for patch in patches for name in re.findall(r"^\+\+\+ b/(\S+)", patch, re.M)}
-    names |= set(record.read_text().split())
+    names = set(record.read_text().split()).union(*map(patched_files, patches))
     record.write_text("\n".join(names))
 
     before = {}

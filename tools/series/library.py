@@ -58,7 +58,7 @@ config {symbol(algorithm)}
 
 
 def add_main_file(tree: Tree, algorithm: str, architectures: tuple[str, ...]) -> None:
-    """It has the table of cores."""
+    """It has the module's own lines, and any table of cores."""
     name = f"lib/{algorithm}.c"
     add(tree, name, architectures)
     ending = template("module.c.in", algorithm)
@@ -142,9 +142,7 @@ def add_cores(tree: Tree, algorithm: str, architecture: str) -> None:
 
 
 def add_all(tree: Tree, algorithms: list[str]) -> None:
-    add(tree, "lib/p127.c")
-    tree["lib/crypto/p127.c"] += template("module.c.in", "p127")
-    tree.insert("lib/crypto/p127.c", r"(?<=>\n)\n", "#include <linux/module.h>\n")
+    add_main_file(tree, "p127", ())
     add_rules(tree, "p127", ["lib/p127.c"])
     tree.commit(*messages.of("lib/crypto: p127:"))
     for algorithm in algorithms:

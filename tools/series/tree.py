@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tools.guest import SetupError
 from tools.guest.cache import CHECKOUT, run
+from tools.guest.custom import patched_files
 
 
 def git(repository: Path, *arguments: str | Path, stdin: str = "") -> str:
@@ -29,10 +30,6 @@ def start_repository(repository: Path, pristine: Path, names: set[str]) -> None:
             shutil.copy(pristine / name, repository / name)
     git(repository, "add", "--all")
     git(repository, "commit", "--message=Base")
-
-
-def patched_files(patch: str) -> set[str]:
-    return set(re.findall(r"^\+\+\+ b/(\S+)", patch, re.M))
 
 
 @dataclass
