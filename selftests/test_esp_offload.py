@@ -120,12 +120,14 @@ def test_jumbo_frames(net, cipher, version):
     assert net.east.xfrm_errors() == {}
     opened = []
     for packet in wire:
-        # In a slow guest some go in pieces, and east then decrypts the capture's own pages.
+        # A retransmission can be in pieces, and east then decrypts the capture's own pages.
+        # On arm64 that leaves a gap, with AES-GCM too.
         with suppress(ForgeryError, IPSecIntegrityError):
             opened.append(unprotect(eastbound, packet)[TCP])
     assert len(opened) > len(wire) // 2
     for offset, load in placed(opened):
         assert load == data[offset : offset + len(load)]
+    assert net.guest.machine == "arm64" or reassemble(opened) == data
 
 
 @both_ciphers

@@ -223,7 +223,7 @@ static void properties(void)
 static void use_secret(const u8 *secret)
 {
 	static struct auth256_stream stream;
-	static const u8 nonce[AUTH256_NONCE_SIZE];
+	static const u8 nonce[AUTH256_NONCE_SIZE], zeros[AUTH256_MAX_B * PAIR];
 	static struct auth256_wide wide;
 	static struct auth256_key key;
 	static u8 tag[DIGEST];
@@ -232,8 +232,11 @@ static void use_secret(const u8 *secret)
 	auth256_process(&key, &stream, nonce, sizeof(nonce), NULL);
 	auth256_process(&key, &stream, secret, HASH256_CACHE_SIZE + 100, tag);
 	__auth256_mac(core, secret, SECRET_SIZE, secret, secret + 1, 65 * PAIR, tag);
-	for (unsigned int b = 4; b <= 64; b *= 16) {
-		__auth256_wide_init(core, &wide, b, secret, SECRET_SIZE);
+	for (unsigned int b = 4; b <= AUTH256_MAX_B; b *= 4) {
+		/* The largest r is longer than the secret, so there only the message is one. */
+		const u8 *r = b * PAIR > SECRET_SIZE ? zeros : secret;
+
+		__auth256_wide_init(core, &wide, b, r, b * PAIR);
 		auth256_wide_update(&wide, secret + 1, 200);
 		auth256_wide_final(&wide, secret, tag);
 	}
