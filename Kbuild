@@ -20,5 +20,5 @@ include $(sort $(wildcard $(src)/crypto/*.kbuild $(src)/ipsec/*.kbuild))
 
 # The test and benchmark modules are never installed by default.
 ifdef CWC_TEST_MODULES
-include $(sort $(wildcard $(src)/selftests/kmod/*.kbuild $(src)/tools/bench/*.kbuild))
+include $(sort $(wildcard $(src)/selftests/kmod/*.kbuild $(src)/scripts/bench/*.kbuild))
 endif

@@ -10,9 +10,9 @@ moddir = $(DESTDIR)/lib/modules/$(release)/updates/cwc
 PYTHON := /usr/bin/python3
 pytest = $(PYTHON) -m pytest selftests --numprocesses=2 --dist=loadgroup $(KERNEL:%=--kernel=%)
 
-sources = $(wildcard Kbuild arch compat crypto dkms.conf include ipsec lib selftests tools)
+sources = $(wildcard Kbuild arch compat crypto dkms.conf include ipsec lib scripts selftests)
 
-.PHONY: modules install uninstall headers clean test soak prove lint demo bench deb rpm kernel-patch strongswan
+.PHONY: modules install uninstall headers clean test test-matrix soak prove lint demo bench deb rpm kernel-patch strongswan
 .PHONY: library install-library uninstall-library
 
 # Before 6.13, Kbuild puts objects beside their sources: give it a tree of links.
@@ -30,11 +30,11 @@ install: headers
 		install -m 644 $(OBJDIR)/$$module $(moddir) || exit; \
 	done
 	$(if $(DESTDIR),,depmod $(release))
-	tools/install-support install $(release)
+	scripts/package/install-support install $(release)
 
 uninstall: headers
 	$(RM) -r $(moddir)
-	tools/install-support uninstall
+	scripts/package/install-support uninstall
 	$(if $(DESTDIR),,depmod $(release))
 
 headers:
@@ -46,28 +46,35 @@ clean:
 	$(RM) -r build
 
 test:
-	@$(PYTHON) -m tools.prepare
-	$(pytest) -m 'not slow'
+	@$(PYTHON) -m scripts.prepare
+	$(pytest) $(if $(KERNEL),-m 'not slow',-m quick)
+
+test-matrix:
+	@$(PYTHON) -m scripts.prepare
+	$(pytest) -m 'not slow and not quick'
 
 soak:
-	@$(PYTHON) -m tools.prepare
+	@$(PYTHON) -m scripts.prepare
 	$(pytest) $(if $(KERNEL),,--kernel=all)
 
 prove:
-	@$(PYTHON) -m tools.prepare
-	$(PYTHON) -m pytest --numprocesses=2 selftests/test_proof_*.py
+	@$(PYTHON) -m scripts.prepare
+	$(PYTHON) -m pytest --numprocesses=2 selftests/proofs
 
-lint demo deb rpm:
-	@$(PYTHON) -m tools.$@
+lint demo:
+	@$(PYTHON) -m scripts.$@
+
+deb rpm:
+	@$(PYTHON) -m scripts.package.$@
 
 bench:
-	@$(PYTHON) -m tools.bench $(KERNEL:%=--kernel=%)
+	@$(PYTHON) -m scripts.bench $(KERNEL:%=--kernel=%) $(ROUNDS:%=--rounds=%)
 
 kernel-patch:
-	@$(PYTHON) -m tools.series
+	@$(PYTHON) -m scripts.series
 
 library:
-	@pkg-config --exists nettle libb2 || $(PYTHON) -m tools.prepare library
+	@pkg-config --exists nettle libb2 || $(PYTHON) -m scripts.prepare library
 	$(MAKE) -f libcwc/Makefile
 
 install-library: library

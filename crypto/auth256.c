@@ -41,7 +41,7 @@ static int auth256_setkey(struct crypto_shash *tfm, const u8 *key, unsigned int 
 	if (keylen != AUTH256_KEY_SIZE)
 		return -EINVAL;
 	auth256_drop_cache(tfm);
-	auth256_prepare(core_of(driver, auth256_core), crypto_shash_ctx(tfm), driver->variant, key);
+	auth256_prepare(impl_of(driver, auth256_impl), crypto_shash_ctx(tfm), driver->variant, key);
 	return 0;
 }
 

@@ -1,26 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The synchronous driver of cwc(aes) and cwcesp(cwc(aes)), for any core. */
+/* The synchronous driver of cwc(aes) and cwcesp(cwc(aes)), for any implementation. */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include "cwc-request.h"
 #include "driver.h"
 
-/* @space holds the key.  If that is apart, it holds the excerpt, where the core makes one. */
+/*
+ * @space holds the key.  If that is apart, it holds the excerpt, where the implementation makes
+ * one.
+ */
 struct cwc_aes_tfm_ctx {
 	struct cwc_key *key;
 	u8 salt[CWC_ESP_SALT_SIZE];
 	u8 space[] __aligned(8);
 };
 
-static const struct cwc_core *tfm_core(struct crypto_aead *tfm)
+static const struct cwc_impl *tfm_impl(struct crypto_aead *tfm)
 {
-	return core_of(driver_of(crypto_aead_alg(tfm), aead), cwc_core);
+	return impl_of(driver_of(crypto_aead_alg(tfm), aead), cwc_impl);
 }
 
 /* With a large key, each tfm would take a page, and thousands of them would be slow to reach. */
-static bool key_is_apart(const struct cwc_core *core)
+static bool key_is_apart(const struct cwc_impl *impl)
 {
-	return core->excerpt || cwc_key_size(core) > 2048 - 128;
+	return impl->excerpt || cwc_key_size(impl) > 2048 - 128;
 }
 
 static void *tfm_excerpt(struct cwc_aes_tfm_ctx *ctx)
@@ -33,7 +36,7 @@ static int cwc_aes_init_tfm(struct crypto_aead *tfm)
 	struct cwc_aes_tfm_ctx *ctx = crypto_aead_ctx(tfm);
 
 	/* kmalloc() aligns a power of two to its size. */
-	if (key_is_apart(tfm_core(tfm)))
+	if (key_is_apart(tfm_impl(tfm)))
 		ctx->key = kzalloc(roundup_pow_of_two(sizeof(*ctx->key)), GFP_KERNEL);
 	else
 		ctx->key = (void *)PTR_ALIGN(&ctx->space[0], __alignof__(*ctx->key));
@@ -44,18 +47,18 @@ static void cwc_aes_exit_tfm(struct crypto_aead *tfm)
 {
 	struct cwc_aes_tfm_ctx *ctx = crypto_aead_ctx(tfm);
 
-	if (key_is_apart(tfm_core(tfm)))
+	if (key_is_apart(tfm_impl(tfm)))
 		kfree_sensitive(ctx->key);
 }
 
 static int cwc_aes_setkey(struct crypto_aead *tfm, const u8 *key, unsigned int keylen)
 {
 	struct cwc_aes_tfm_ctx *ctx = crypto_aead_ctx(tfm);
-	const struct cwc_core *core = tfm_core(tfm);
-	int err = cwc_prepare_aes(ctx->key, core, key, keylen);
+	const struct cwc_impl *impl = tfm_impl(tfm);
+	int err = cwc_prepare_aes(ctx->key, impl, key, keylen);
 
-	if (!err && core->excerpt)
-		core->excerpt(ctx->key, tfm_excerpt(ctx));
+	if (!err && impl->excerpt)
+		impl->excerpt(ctx->key, tfm_excerpt(ctx));
 	return err;
 }
 
@@ -71,7 +74,7 @@ static __always_inline int cwc_aes_crypt(struct crypto_aead *tfm, struct aead_re
 {
 	struct cwc_aes_tfm_ctx *ctx = crypto_aead_ctx(tfm);
 
-	return cwc_serve(tfm_core(tfm), ctx->key, tfm_excerpt(ctx), req, seal, layout,
+	return cwc_serve(tfm_impl(tfm), ctx->key, tfm_excerpt(ctx), req, seal, layout,
 			 ctx->salt, iv);
 }
 
@@ -112,14 +115,14 @@ bool cwcesp_is_aes_driver(const struct aead_alg *alg)
 
 static int __init cwc_aes_add(struct driver *driver)
 {
-	const struct cwc_core *core = core_of(driver, cwc_core);
+	const struct cwc_impl *impl = impl_of(driver, cwc_impl);
 
 	/* The template has the portable hash too, with the kernel's best counter mode. */
-	if (core == cwc_cores)
+	if (impl == cwc_impls)
 		return 0;
 	driver->aead.base.cra_ctxsize = sizeof(struct cwc_aes_tfm_ctx) +
-		(key_is_apart(core) ? core->excerpt_size + CWC_EXCERPT_ALIGN :
-				      cwc_key_size(core) + __alignof__(struct cwc_key));
+		(key_is_apart(impl) ? impl->excerpt_size + CWC_EXCERPT_ALIGN :
+				      cwc_key_size(impl) + __alignof__(struct cwc_key));
 	return register_driver(driver, aead, base);
 }
 

@@ -111,7 +111,7 @@ int cwc_walk(const struct cwc_key *key, struct aead_request *req, u32 text_offse
 	     struct cwc_message *msg, bool seal, enum cwc_pass pass);
 
 /* Parses a request and serves it: in one step if it is flat, and otherwise by a walk. */
-static __always_inline int cwc_serve(const struct cwc_core *core, const struct cwc_key *key,
+static __always_inline int cwc_serve(const struct cwc_impl *impl, const struct cwc_key *key,
 				     const void *excerpt, struct aead_request *req, bool seal,
 				     enum cwc_layout layout, const u8 *salt, const u8 *iv)
 {
@@ -133,7 +133,7 @@ static __always_inline int cwc_serve(const struct cwc_core *core, const struct c
 	if (!msg.in || !msg.out)
 		goto scattered;
 	msg.tag = (seal ? msg.out : (u8 *)msg.in) + msg.len;
-	err = cwc_crypt(seal, core, key, excerpt, &msg);
+	err = cwc_crypt(seal, impl, key, excerpt, &msg);
 	cwc_written(req->dst, offset, msg.len + (seal ? msg.tag_len : 0));
 	return err;
 scattered:

@@ -3,7 +3,7 @@
  * The templates of CWC, for any 128-bit block cipher, and the module
  *
  * Counter mode is a request to the kernel's driver, which may be asynchronous.
- * The rest is lib/cwc.c, on a core whose cipher is the kernel's too.
+ * The rest is lib/cwc.c, on an implementation whose cipher is the kernel's too.
  */
 #include <crypto/internal/cipher.h>
 #include <linux/module.h>
@@ -43,7 +43,7 @@ static void cwc_encrypt_block(const struct cwc_key *key, u8 block[CWC_BLOCK_SIZE
 	crypto_cipher_encrypt_one(*(struct crypto_cipher * const *)key->cipher, block, block);
 }
 
-static const struct cwc_core cwc_template_core = { .encrypt = cwc_encrypt_block };
+static const struct cwc_impl cwc_template_impl = { .encrypt = cwc_encrypt_block };
 
 static int cwc_setkey(struct crypto_aead *tfm, const u8 *key, unsigned int keylen)
 {
@@ -61,7 +61,7 @@ static int cwc_setkey(struct crypto_aead *tfm, const u8 *key, unsigned int keyle
 		return err;
 
 	*(struct crypto_cipher **)cwc_tfm_key(tfm)->cipher = ctx->cipher;
-	cwc_prepare_hash(cwc_tfm_key(tfm), &cwc_template_core);
+	cwc_prepare_hash(cwc_tfm_key(tfm), &cwc_template_impl);
 	return 0;
 }
 
@@ -256,7 +256,7 @@ static bool __init cwc_instantiate(const char *name)
 
 /*
  * The drivers come first, so that nobody who asks meanwhile is left with a template, and
- * their portable core's test is the templates' too.
+ * their portable implementation's test is the templates' too.
  */
 static int __init cwc_module_init(void)
 {

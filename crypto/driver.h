@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * How every module tests its cores and registers their drivers.
+ * How every module tests its implementations and registers their drivers.
  *
  * A stock kernel's testmgr has no vectors for us, and would pass anything.  And what is
  * registered can be in use at once, even while the module loads.  So every test and
@@ -21,19 +21,19 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
-#include "../selftests/load/selftest.h"
+#include "../lib/selftest.h"
 #include "fips.h"
 
-/* One name of the crypto API, on one core.  A model is one without a core. */
+/* One name of the crypto API, on one implementation.  A model is one without an implementation. */
 struct driver {
-	const struct core *core;
+	const struct impl *impl;
 	union {
 		struct aead_alg aead;
 		struct ahash_alg ahash;
 		struct shash_alg shash;
 		struct skcipher_alg skcipher;
 	};
-	const char *prefix;		/* of the core's name, in the driver's */
+	const char *prefix;		/* of the implementation's name, in the driver's */
 	/* Calls register_driver(), or returns 0 if there is to be no such driver. */
 	int (*add)(struct driver *driver);
 	int variant;			/* for the algorithm's own use */
@@ -42,30 +42,30 @@ struct driver {
 };
 
 #define driver_of(alg, type) container_of(alg, struct driver, type)
-#define core_of(driver, type) container_of((driver)->core, struct type, id)
+#define impl_of(driver, type) container_of((driver)->impl, struct type, id)
 
 /* It is __refdata: the test and the models are gone after the load. */
 struct algorithm {
-	const struct core *cores;	/* the table's first row */
+	const struct impl *impls;	/* the table's first row */
 	size_t row_size;
 	selftest_fn *selftest;
 	const struct driver *models;
 	unsigned int model_count;
-	const struct core **preferred;	/* receives the best core that passed, or is NULL */
+	const struct impl **preferred;	/* receives the best implementation that passed, or is NULL */
 	struct list_head drivers;	/* the best first */
 };
 
-/* Of NAME_cores[], NAME_selftest() and the file's models[]. */
+/* Of NAME_impls[], NAME_selftest() and the file's models[]. */
 #define ALGORITHM(name, preferred) {						\
-	&name##_cores[0].id, sizeof(name##_cores[0]), name##_selftest,		\
+	&name##_impls[0].id, sizeof(name##_impls[0]), name##_selftest,		\
 	models, ARRAY_SIZE(models), preferred,					\
 }
 
 static inline void name_driver(struct driver *driver, struct crypto_alg *base)
 {
 	snprintf(base->cra_driver_name, CRYPTO_MAX_ALG_NAME, "%s%s", driver->prefix,
-		 driver->core->name);
-	base->cra_priority = core_priority(driver->core);
+		 driver->impl->name);
+	base->cra_priority = impl_priority(driver->impl);
 	base->cra_module = THIS_MODULE;
 	driver->base = base;
 }
@@ -89,42 +89,44 @@ static inline void remove_drivers(struct algorithm *alg)
 	}
 }
 
-/* Lists a core's drivers, behind those of the better cores. */
-static inline int __init list_core(struct algorithm *alg, const struct core *core)
+/* Lists an implementation's drivers, behind those of the better implementations. */
+static inline int __init list_impl(struct algorithm *alg, const struct impl *impl)
 {
 	struct driver *worse, *driver;
 
 	list_for_each_entry(worse, &alg->drivers, list)
-		if (core_priority(worse->core) < core_priority(core))
+		if (impl_priority(worse->impl) < impl_priority(impl))
 			break;
 	for (unsigned int i = 0; i < alg->model_count; i++) {
 		driver = kmemdup(&alg->models[i], sizeof(*driver), GFP_KERNEL);
 		if (!driver)
 			return -ENOMEM;
-		driver->core = core;
+		driver->impl = impl;
 		list_add_tail(&driver->list, &worse->list);
 	}
 	return 0;
 }
 
-static inline int __init test_cores(struct algorithm *alg)
+static inline int __init test_impls(struct algorithm *alg)
 {
 	void *scratch = kvzalloc(SELFTEST_SCRATCH_SIZE, GFP_KERNEL);
-	const struct core *core = alg->cores;
+	const struct impl *impl = alg->impls;
 	int vector, err = scratch ? 0 : -ENOMEM;
 
-	for (; !err && core->name; core = (const void *)core + alg->row_size) {
-		if (!core_usable(core))
+	for (; !err && impl->name; impl = (const void *)impl + alg->row_size) {
+		if (!impl_usable(impl))
 			continue;
-		vector = alg->selftest(core, scratch);
+		vector = alg->selftest(impl, scratch);
 		if (vector == SELFTEST_PASSED) {
-			err = list_core(alg, core);
+			err = list_impl(alg, impl);
 			continue;
 		}
 		pr_err("%s%s failed its self-test and is not registered: vector %d\n",
-		       alg->models[0].prefix, core->name, vector);
-		/* The others fall back on the portable core, and are no use without it. */
-		if (core == alg->cores)
+		       alg->models[0].prefix, impl->name, vector);
+		/*
+		 * The others fall back on the portable implementation, and are no use without it.
+		 */
+		if (impl == alg->impls)
 			err = -ELIBBAD;
 	}
 	kvfree(scratch);
@@ -139,12 +141,12 @@ static inline int __init add_drivers(struct algorithm *alg)
 	int err;
 
 	INIT_LIST_HEAD(&alg->drivers);
-	err = refuse_fips_mode() ?: test_cores(alg);
+	err = refuse_fips_mode() ?: test_impls(alg);
 	/* Some kernels warn if a task that is being killed registers an algorithm. */
 	if (!err && fatal_signal_pending(current))
 		err = -EINTR;
 	if (!err && alg->preferred)
-		*alg->preferred = list_first_entry(&alg->drivers, struct driver, list)->core;
+		*alg->preferred = list_first_entry(&alg->drivers, struct driver, list)->impl;
 
 	/* The best comes first, for whoever asks meanwhile. */
 	list_for_each_entry(driver, &alg->drivers, list) {
@@ -153,7 +155,7 @@ static inline int __init add_drivers(struct algorithm *alg)
 		err = driver->add(driver);
 		if (err) {
 			pr_err("cannot register %s%s: error %d\n", driver->prefix,
-			       driver->core->name, err);
+			       driver->impl->name, err);
 			driver->base = NULL;
 		}
 		public |= !!driver->base;

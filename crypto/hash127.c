@@ -21,7 +21,7 @@ static int hash127_init(struct shash_desc *desc)
 
 static int hash127_finup(struct shash_desc *desc, const u8 *data, unsigned int len, u8 *digest)
 {
-	return hash127_process(core_of(driver_of(crypto_shash_alg(desc->tfm), shash), hash127_core),
+	return hash127_process(impl_of(driver_of(crypto_shash_alg(desc->tfm), shash), hash127_impl),
 			       shash_desc_ctx(desc), data, len, digest);
 }
 

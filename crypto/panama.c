@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * PANAMA (Daemen and Clapp, FSE 1998) for the crypto API: the skcipher "panama"
- * and the ahash "panamahash", once for each core.
+ * and the ahash "panamahash", once for each implementation.
  *
  * Callers such as AF_ALG continue a stream by passing one request's IV buffer on
  * to the next, but PANAMA's state does not fit into its IV, and an unchanged IV
@@ -56,7 +56,7 @@ static int panama_setkey(struct crypto_skcipher *tfm, const u8 *key, unsigned in
 	return 0;
 }
 
-static int begin_or_continue(const struct panama_core *core, struct skcipher_request *req)
+static int begin_or_continue(const struct panama_impl *impl, struct skcipher_request *req)
 {
 	const struct panama_tfm_ctx *tctx = crypto_skcipher_ctx(crypto_skcipher_reqtfm(req));
 	struct panama_request_ctx *rctx = skcipher_request_ctx(req);
@@ -77,7 +77,7 @@ static int begin_or_continue(const struct panama_core *core, struct skcipher_req
 	if (repeated)
 		return -EINVAL;
 
-	__panama_cipher_init(core, &rctx->stream, tctx->key, rctx->iv);
+	__panama_cipher_init(impl, &rctx->stream, tctx->key, rctx->iv);
 	memcpy(rctx->marker, tctx->marker, PANAMA_IV_SIZE);
 	return 0;
 }
@@ -85,13 +85,13 @@ static int begin_or_continue(const struct panama_core *core, struct skcipher_req
 static int panama_skcipher_crypt(struct skcipher_request *req)
 {
 	struct skcipher_alg *alg = crypto_skcipher_alg(crypto_skcipher_reqtfm(req));
-	const struct panama_core *core = core_of(driver_of(alg, skcipher), panama_core);
+	const struct panama_impl *impl = impl_of(driver_of(alg, skcipher), panama_impl);
 	struct panama_request_ctx *rctx = skcipher_request_ctx(req);
 	unsigned int left = req->cryptlen;
 	struct scatter_walk src, dst;
 	int err;
 
-	err = begin_or_continue(core, req);
+	err = begin_or_continue(impl, req);
 	if (!err && left) {
 		scatterwalk_start_at_pos(&src, req->src, 0);
 		scatterwalk_start_at_pos(&dst, req->dst, 0);
@@ -99,7 +99,7 @@ static int panama_skcipher_crypt(struct skcipher_request *req)
 			unsigned int n = next_piece(&src, left, req->base.flags);
 
 			n = scatterwalk_next(&dst, n);
-			__panama_crypt(core, &rctx->stream, dst.addr, src.addr, n);
+			__panama_crypt(impl, &rctx->stream, dst.addr, src.addr, n);
 			scatterwalk_done_dst(&dst, n);
 			scatterwalk_done_src(&src, n);
 			left -= n;
@@ -124,11 +124,11 @@ static int __maybe_unused panama_skcipher_import(struct skcipher_request *req, c
 	return rctx->stream.pos < PANAMA_BLOCK_SIZE ? 0 : -EINVAL;
 }
 
-static const struct panama_core *hash_core(struct ahash_request *req)
+static const struct panama_impl *hash_impl(struct ahash_request *req)
 {
 	struct ahash_alg *alg = __crypto_ahash_alg(req->base.tfm->__crt_alg);
 
-	return core_of(driver_of(alg, ahash), panama_core);
+	return impl_of(driver_of(alg, ahash), panama_impl);
 }
 
 static int panama_ahash_init_tfm(struct crypto_ahash *tfm)
@@ -154,7 +154,7 @@ static int panama_ahash_update(struct ahash_request *req)
 	do {
 		unsigned int n = next_piece(&src, left, req->base.flags);
 
-		__panama_hash_update(hash_core(req), ahash_request_ctx(req), src.addr, n);
+		__panama_hash_update(hash_impl(req), ahash_request_ctx(req), src.addr, n);
 		scatterwalk_done_src(&src, n);
 		left -= n;
 	} while (left);
@@ -163,7 +163,7 @@ static int panama_ahash_update(struct ahash_request *req)
 
 static int panama_ahash_final(struct ahash_request *req)
 {
-	__panama_hash_final(hash_core(req), ahash_request_ctx(req), req->result);
+	__panama_hash_final(hash_impl(req), ahash_request_ctx(req), req->result);
 	return 0;
 }
 

@@ -18,16 +18,16 @@ static struct hash256_state *state_of(struct auth256_wide *ctx)
 
 static struct hash256_key key_of(const struct auth256_wide *ctx)
 {
-	return (struct hash256_key){ ctx->core, ctx->r, ctx->r_len };
+	return (struct hash256_key){ ctx->impl, ctx->r, ctx->r_len };
 }
 
-int __auth256_wide_init(const struct auth256_core *core, struct auth256_wide *ctx, unsigned int b,
+int __auth256_wide_init(const struct auth256_impl *impl, struct auth256_wide *ctx, unsigned int b,
 			const u8 *r, size_t r_len)
 {
 	if (!b || b > AUTH256_MAX_B || (b & (b - 1)) || r_len < b * HASH256_PAIR_SIZE)
 		return -EINVAL;
 	memset(ctx, 0, offsetof(struct auth256_wide, buffer));
-	ctx->core = core;
+	ctx->impl = impl;
 	ctx->b = b;
 	ctx->r = r;
 	ctx->r_len = round_down(r_len, b * HASH256_PAIR_SIZE);
@@ -36,7 +36,7 @@ int __auth256_wide_init(const struct auth256_core *core, struct auth256_wide *ct
 
 int auth256_wide_init(struct auth256_wide *ctx, unsigned int b, const u8 *r, size_t r_len)
 {
-	return __auth256_wide_init(container_of(auth256_preferred, struct auth256_core, id), ctx, b,
+	return __auth256_wide_init(container_of(auth256_preferred, struct auth256_impl, id), ctx, b,
 				   r, r_len);
 }
 EXPORT_SYMBOL_GPL(auth256_wide_init);
@@ -48,13 +48,13 @@ static void hash_segments(struct auth256_wide *ctx, const u8 *m, size_t len)
 	struct hash256_state *state = state_of(ctx);
 
 	for (size_t n; len; m += n, len -= n, state->len += n) {
-		const struct auth256_core *core = core_enter(ctx->core, auth256_cores);
+		const struct auth256_impl *impl = impl_enter(ctx->impl, auth256_impls);
 
 		n = min_t(size_t, len, SECTION_LEN);
-		core->sliced(state->points, work, m, ctx->r + state->len, n, ctx->b);
-		core_leave(core);
+		impl->sliced(state->points, work, m, ctx->r + state->len, n, ctx->b);
+		impl_leave(impl);
 		state->has_points = true;
-		ctx->used = max_t(size_t, ctx->used, HASH256_WORK_SIZE(core->word_size) + 63);
+		ctx->used = max_t(size_t, ctx->used, HASH256_WORK_SIZE(impl->word_size) + 63);
 	}
 	wipe_circuit_stack();
 }

@@ -95,18 +95,18 @@ static void prf_generic(const struct blake2s_ctx *prf, u8 first, const u8 *in, s
 }
 
 #define SLICED(bits) .sliced = hash256_sliced_##bits, .word_size = (bits) / 8
-#define PORTABLE_CORE \
+#define PORTABLE_IMPL \
 	{ { "generic", 100 }, hash_generic, key_stream_generic, prf_generic, SLICED(64) }
 
 #ifdef CONFIG_X86_64
 #include "../arch/x86/auth256.h"
-#elif defined(CORES_ARM64)
+#elif defined(IMPLS_ARM64)
 #include "../arch/arm64/auth256.h"
 #else
-const struct auth256_core auth256_cores[] = { PORTABLE_CORE, {} };
+const struct auth256_impl auth256_impls[] = { PORTABLE_IMPL, {} };
 #endif
 
-const struct core *auth256_preferred __ro_after_init = &auth256_cores[0].id;
+const struct impl *auth256_preferred __ro_after_init = &auth256_impls[0].id;
 
 /* Hashes the whole pairs in @m, which start at byte @pos of the message, and then @last. */
 static void hash_pairs(const struct hash256_key *key, struct hash256_state *state, u64 pos,
@@ -116,7 +116,7 @@ static void hash_pairs(const struct hash256_key *key, struct hash256_state *stat
 		struct hash256_span span = {
 			.m = m, .aes = key->aes, .counter = pos / AES_BLOCK_SIZE,
 		};
-		const struct auth256_core *core;
+		const struct auth256_impl *impl;
 		size_t room = MAX_SPAN;
 
 		if (pos < key->len) {
@@ -126,9 +126,9 @@ static void hash_pairs(const struct hash256_key *key, struct hash256_state *stat
 		span.len = min(len, room);
 		if (span.len < room)
 			swap(span.last, last);
-		core = core_enter(key->core, auth256_cores);
-		core->hash(state, &span);
-		core_leave(core);
+		impl = impl_enter(key->impl, auth256_impls);
+		impl->hash(state, &span);
+		impl_leave(impl);
 		pos += span.len;
 		m += span.len;
 		len -= span.len;
@@ -167,11 +167,11 @@ void hash256_update(const struct hash256_key *key, struct hash256_state *state, 
 	}
 }
 
-int __auth256_mac(const struct auth256_core *core, const u8 *r, size_t r_len, const u8 *pad,
+int __auth256_mac(const struct auth256_impl *impl, const u8 *r, size_t r_len, const u8 *pad,
 		  const u8 *message, size_t len, u8 *tag)
 {
 	const struct hash256_key key = {
-		.core = core, .r = r, .len = round_down(r_len, HASH256_PAIR_SIZE),
+		.impl = impl, .r = r, .len = round_down(r_len, HASH256_PAIR_SIZE),
 	};
 	struct hash256_state state = {};
 
@@ -186,29 +186,29 @@ int __auth256_mac(const struct auth256_core *core, const u8 *r, size_t r_len, co
 int auth256_mac(const u8 *r, size_t r_len, const u8 pad[AUTH256_TAG_SIZE],
 		const u8 *message, size_t len, u8 tag[AUTH256_TAG_SIZE])
 {
-	return __auth256_mac(container_of(auth256_preferred, struct auth256_core, id), r, r_len,
+	return __auth256_mac(container_of(auth256_preferred, struct auth256_impl, id), r, r_len,
 			     pad, message, len, tag);
 }
 EXPORT_SYMBOL_GPL(auth256_mac);
 
 /* Returns the key whose first @len bytes are those that this writes to @cache. */
-static struct hash256_key fill(const struct auth256_core *core, const struct aes_enckey *aes,
+static struct hash256_key fill(const struct auth256_impl *impl, const struct aes_enckey *aes,
 			       u8 *cache, size_t len)
 {
-	const struct auth256_core *section = core_enter(core, auth256_cores);
+	const struct auth256_impl *section = impl_enter(impl, auth256_impls);
 
 	section->key_stream(cache, len, aes);
-	core_leave(section);
+	impl_leave(section);
 	wipe_deep_stack();
-	return (struct hash256_key){ core, cache, len, aes };
+	return (struct hash256_key){ impl, cache, len, aes };
 }
 
 void auth256_fill_cache(const struct auth256_key *key, struct auth256_long_cache *cache)
 {
-	cache->hash = fill(key->hash.core, &key->aes, cache->r, sizeof(cache->r));
+	cache->hash = fill(key->hash.impl, &key->aes, cache->r, sizeof(cache->r));
 }
 
-void auth256_prepare(const struct auth256_core *core, struct auth256_key *key,
+void auth256_prepare(const struct auth256_impl *impl, struct auth256_key *key,
 		     enum auth256_variant variant, const u8 raw[AUTH256_KEY_SIZE])
 {
 	u8 hash_key[AES_KEYSIZE_256];
@@ -225,7 +225,7 @@ void auth256_prepare(const struct auth256_core *core, struct auth256_key *key,
 	}
 	aes_prepareenckey(&key->aes, raw, AES_KEYSIZE_256);
 	memzero_explicit(hash_key, sizeof(hash_key));
-	key->hash = fill(core, &key->aes, PTR_ALIGN(&key->cache[0], 64), HASH256_CACHE_SIZE);
+	key->hash = fill(impl, &key->aes, PTR_ALIGN(&key->cache[0], 64), HASH256_CACHE_SIZE);
 	key->long_cache = NULL;
 	key->variant = variant;
 	wipe_deep_stack();
@@ -233,11 +233,11 @@ void auth256_prepare(const struct auth256_core *core, struct auth256_key *key,
 
 static void final_prf(const struct auth256_key *key, u8 first, const u8 *in, size_t len, u8 *out)
 {
-	const struct auth256_core *core = core_enter(key->hash.core, auth256_cores);
+	const struct auth256_impl *impl = impl_enter(key->hash.impl, auth256_impls);
 
-	core->prf(&key->prf, first, in, len, out);
-	core_leave(core);
-	if (core->prf == prf_generic)
+	impl->prf(&key->prf, first, in, len, out);
+	impl_leave(impl);
+	if (impl->prf == prf_generic)
 		wipe_deep_stack();
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Hash256 and Auth256, as their cores and the crypto API's side see them. */
+/* Hash256 and Auth256, as their implementations and the crypto API's side see them. */
 #ifndef _CWC_LIB_AUTH256_H
 #define _CWC_LIB_AUTH256_H
 
@@ -7,7 +7,7 @@
 #include <compat/blake2s.h>
 #include <crypto/auth256.h>
 
-#include "core.h"
+#include "impl.h"
 #include "hash256.h"
 
 #define AUTH256_KEY_SIZE	32
@@ -29,8 +29,8 @@ struct hash256_span {
 };
 
 /*
- * The hash so far is @sum plus @points.  The SIMD cores add to one and the
- * portable core to the other, so they can take turns within a message.
+ * The hash so far is @sum plus @points.  The SIMD implementations add to one and the
+ * portable implementation to the other, so they can take turns within a message.
  */
 struct hash256_state {
 	u64 points[8];
@@ -40,8 +40,8 @@ struct hash256_state {
 	u8 partial[HASH256_PAIR_SIZE];
 };
 
-struct auth256_core {
-	struct core id;
+struct auth256_impl {
+	struct impl id;
 	/* Adds the span's hash to the hash so far. */
 	void (*hash)(struct hash256_state *state, const struct hash256_span *span);
 	/* Writes the first @len bytes of the key stream: one or more pairs. */
@@ -54,8 +54,8 @@ struct auth256_core {
 };
 
 /*
- * With b = 1, the cores that have nothing faster give long spans to a circuit of up to this
- * size.  Whoever uses this library supplies the CPU's or the thread's work area, zeroed, or
+ * With b = 1, the implementations that have nothing faster give long spans to a circuit of up to
+ * this size.  Whoever uses this library supplies the CPU's or the thread's work area, zeroed, or
  * else NULL.  Nothing may sleep until it is put back.
  */
 #define AUTH256_WORK_SIZE HASH256_WORK_SIZE(16)
@@ -75,13 +75,13 @@ static noinline __maybe_unused void wipe_circuit_stack(void)
 	memzero_explicit(stack, sizeof(stack));
 }
 
-extern const struct auth256_core auth256_cores[];
+extern const struct auth256_impl auth256_impls[];
 /* auth256_mac()'s. */
-extern const struct core *auth256_preferred;
+extern const struct impl *auth256_preferred;
 
 /* The paper's r: @len bytes in memory, and then the key stream of @aes. */
 struct hash256_key {
-	const struct auth256_core *core;
+	const struct auth256_impl *impl;
 	const u8 *r;
 	size_t len;
 	const struct aes_enckey *aes;
@@ -114,13 +114,13 @@ struct auth256_stream {
 	unsigned int nonce_len;
 };
 
-/* auth256_mac() on a core of the caller's choice. */
-int __auth256_mac(const struct auth256_core *core, const u8 *r, size_t r_len, const u8 *pad,
+/* auth256_mac() on an implementation of the caller's choice. */
+int __auth256_mac(const struct auth256_impl *impl, const u8 *r, size_t r_len, const u8 *pad,
 		  const u8 *message, size_t len, u8 *tag);
-void auth256_prepare(const struct auth256_core *core, struct auth256_key *key,
+void auth256_prepare(const struct auth256_impl *impl, struct auth256_key *key,
 		     enum auth256_variant variant, const u8 raw[AUTH256_KEY_SIZE]);
 void auth256_fill_cache(const struct auth256_key *key, struct auth256_long_cache *cache);
-int __auth256_wide_init(const struct auth256_core *core, struct auth256_wide *ctx, unsigned int b,
+int __auth256_wide_init(const struct auth256_impl *impl, struct auth256_wide *ctx, unsigned int b,
 			const u8 *r, size_t r_len);
 /* With @final, this pads the message too, and leaves its hash in @state->sum. */
 void hash256_update(const struct hash256_key *key, struct hash256_state *state, const u8 *m,

@@ -7,7 +7,7 @@
 
 int cwc_prepare(struct cwc_key *key, const u8 *raw, size_t len)
 {
-	return cwc_prepare_aes(key, container_of(cwc_preferred, struct cwc_core, id), raw, len);
+	return cwc_prepare_aes(key, container_of(cwc_preferred, struct cwc_impl, id), raw, len);
 }
 EXPORT_SYMBOL_GPL(cwc_prepare);
 
@@ -33,7 +33,7 @@ static __always_inline int whole(const struct cwc_key *key, bool seal, const u8 
 		     overlap_partly(in, out, len) || overlap(out, len, ad, ad_len) ||
 		     overlap(out, len, tag, tag_len)))
 		return -EINVAL;
-	return cwc_crypt(seal, key->core, key, NULL, &msg);
+	return cwc_crypt(seal, key->impl, key, NULL, &msg);
 }
 
 int cwc_seal(const struct cwc_key *key, const u8 nonce[CWC_NONCE_SIZE], const u8 *ad, size_t ad_len,

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The table of the cores whose vector multipliers take 32 bits.
+ * The table of the implementations whose vector multipliers take 32 bits.
  *
  * A piece is three big-endian 32-bit words, so
  *
@@ -27,7 +27,7 @@ struct cwc_rows_table {
 
 static_assert(sizeof(struct cwc_rows_table) <= sizeof_field(struct cwc_key, table));
 
-/* The step of struct cwc_core.  It needs no FPU. */
+/* The step of struct cwc_impl.  It needs no FPU. */
 void cwc_rows_prepare(struct cwc_key *key);
 
 #endif /* _LIB_CWC_ROWS_H */

@@ -29,8 +29,8 @@ DEFINE_WIPE_STACK(wipe_stream_stack, 512)
 
 static void portable_encrypt(const struct cwc_key *key, u8 block[CWC_BLOCK_SIZE])
 {
-	if (key->core->encrypt)
-		key->core->encrypt(key, block);
+	if (key->impl->encrypt)
+		key->impl->encrypt(key, block);
 	else
 		aes_encrypt(cwc_aes(key), block, block);
 }
@@ -67,7 +67,7 @@ static inline void portable_hash(const struct cwc_key *key, const u8 *data, size
 	wipe_stack();
 }
 
-#define PORTABLE_CORE {						\
+#define PORTABLE_IMPL {						\
 	.id = { "generic", 100 },				\
 	.table_size = sizeof_field(struct cwc_key, powers),	\
 	.ctr = portable_ctr,					\
@@ -77,83 +77,83 @@ static inline void portable_hash(const struct cwc_key *key, const u8 *data, size
 
 #ifdef CONFIG_X86_64
 #include "../arch/x86/cwc.h"
-#elif defined(CORES_ARM64)
+#elif defined(IMPLS_ARM64)
 #include "../arch/arm64/cwc.h"
 #else
-const struct cwc_core cwc_cores[] = { PORTABLE_CORE, {} };
+const struct cwc_impl cwc_impls[] = { PORTABLE_IMPL, {} };
 #endif
 
-const struct core *cwc_preferred __ro_after_init = &cwc_cores[0].id;
+const struct impl *cwc_preferred __ro_after_init = &cwc_impls[0].id;
 
-static noinline void prepare_table(struct cwc_key *key, const struct cwc_core *core)
+static noinline void prepare_table(struct cwc_key *key, const struct cwc_impl *impl)
 {
 	u8 block[CWC_BLOCK_SIZE] = { 0xc0 };
 
-	key->core = core;
+	key->impl = impl;
 	portable_encrypt(key, block);
 	p127_powers(key->powers, P127_POWERS, (struct p127){
 		get_unaligned_be64(block + 8), get_unaligned_be64(block) & P127_HI_MASK });
-	if (core->prepare)
-		core->prepare(key);
+	if (impl->prepare)
+		impl->prepare(key);
 	memzero_explicit(block, sizeof(block));
 }
 
-void cwc_prepare_hash(struct cwc_key *key, const struct cwc_core *core)
+void cwc_prepare_hash(struct cwc_key *key, const struct cwc_impl *impl)
 {
-	prepare_table(key, core);
+	prepare_table(key, impl);
 	wipe_deep_stack();
 }
 
-int cwc_prepare_aes(struct cwc_key *key, const struct cwc_core *core, const u8 *raw, size_t len)
+int cwc_prepare_aes(struct cwc_key *key, const struct cwc_impl *impl, const u8 *raw, size_t len)
 {
 	/* The AES library takes its length as an int. */
 	if (len > AES_MAX_KEY_SIZE || aes_prepareenckey((void *)key->cipher, raw, len))
 		return -EINVAL;
-	cwc_prepare_hash(key, core);
+	cwc_prepare_hash(key, impl);
 	return 0;
 }
 
-static __always_inline void cwc_ctr(const struct cwc_core *core, const struct cwc_key *key,
+static __always_inline void cwc_ctr(const struct cwc_impl *impl, const struct cwc_key *key,
 				    struct cwc_counter counter, const u8 *in, u8 *out, size_t len)
 {
-	core->ctr(key, &counter, in, out, len);
+	impl->ctr(key, &counter, in, out, len);
 }
 
-static __always_inline bool cwc_stitches(const struct cwc_core *core, size_t len)
+static __always_inline bool cwc_stitches(const struct cwc_impl *impl, size_t len)
 {
-	return core->stitched && len >= core->lead + core->stride;
+	return impl->stitched && len >= impl->lead + impl->stride;
 }
 
 /* Seals or opens the @len bytes of text that begin at byte @at, and continues @h over them. */
-static __always_inline void cwc_text(const struct cwc_core *core, const struct cwc_key *key,
+static __always_inline void cwc_text(const struct cwc_impl *impl, const struct cwc_key *key,
 				     bool seal, const struct cwc_counter *zero, u64 at,
 				     const u8 *in, u8 *out, u32 len, struct p127 *h)
 {
 	const u8 *ciphertext = seal ? out : in;
 	u32 lead = 0, stitched = 0, end;
 
-	if (cwc_stitches(core, len)) {
-		lead = seal ? core->lead : 0;
-		stitched = rounddown(len - lead, (u32)core->stride);
+	if (cwc_stitches(impl, len)) {
+		lead = seal ? impl->lead : 0;
+		stitched = rounddown(len - lead, (u32)impl->stride);
 	}
 	end = lead + stitched;
 
 	/* The hash follows counter mode when sealing, and precedes it when opening. */
 	if (lead)
-		cwc_ctr(core, key, cwc_counter_at(zero, at), in, out, lead);
+		cwc_ctr(impl, key, cwc_counter_at(zero, at), in, out, lead);
 	if (seal)
-		cwc_ctr(core, key, cwc_counter_at(zero, at + end), in + end, out + end, len - end);
+		cwc_ctr(impl, key, cwc_counter_at(zero, at + end), in + end, out + end, len - end);
 	if (stitched) {
 		struct cwc_counter counter = cwc_counter_at(zero, at + lead);
 
-		core->stitched(key, &counter, in + lead, out + lead, ciphertext, stitched, h);
+		impl->stitched(key, &counter, in + lead, out + lead, ciphertext, stitched, h);
 	}
-	core->hash(key, ciphertext + stitched, len - stitched, h);
+	impl->hash(key, ciphertext + stitched, len - stitched, h);
 	if (!seal)
-		cwc_ctr(core, key, cwc_counter_at(zero, at + end), in + end, out + end, len - end);
+		cwc_ctr(impl, key, cwc_counter_at(zero, at + end), in + end, out + end, len - end);
 }
 
-/* Where a core is to put a whole tag: in its place if it can, or else in @whole. */
+/* Where an implementation is to put a whole tag: in its place if it can, or else in @whole. */
 static __always_inline u8 *cwc_tag_space(bool seal, u8 whole[CWC_TAG_SIZE], u8 *tag, size_t tag_len)
 {
 	return seal && likely(tag_len == CWC_TAG_SIZE) ? tag : whole;
@@ -175,29 +175,29 @@ static __always_inline int cwc_settle(bool seal, u8 whole[CWC_TAG_SIZE], u8 *tag
 }
 
 /* Turns @h into the tag, writes that to @tag or compares the two, and wipes @h. */
-static __always_inline int cwc_finish(const struct cwc_core *core, const struct cwc_key *key,
+static __always_inline int cwc_finish(const struct cwc_impl *impl, const struct cwc_key *key,
 				      bool seal, const struct cwc_counter *zero, struct p127 *h,
 				      u64 ad_len, u64 len, u8 *tag, size_t tag_len)
 {
 	u8 whole[CWC_TAG_SIZE] __uninitialized;
 
 	*h = cwc_hash_final(*h, ad_len, len);
-	core->tag(key, zero, h, cwc_tag_space(seal, whole, tag, tag_len));
+	impl->tag(key, zero, h, cwc_tag_space(seal, whole, tag, tag_len));
 	memzero_explicit(h, sizeof(*h));
 	return cwc_settle(seal, whole, tag, tag_len);
 }
 
-/* Returns -EAGAIN if the core has no routine for this packet. */
-static __always_inline int cwc_packet(const struct cwc_core *core, const struct cwc_key *key,
+/* Returns -EAGAIN if the implementation has no routine for this packet. */
+static __always_inline int cwc_packet(const struct cwc_impl *impl, const struct cwc_key *key,
 				      const void *excerpt, bool seal, const struct cwc_message *msg)
 {
 	u8 whole[CWC_TAG_SIZE] __uninitialized;
 	int err;
 
-	if (core->packet)
-		return core->packet(key, excerpt, seal, msg);
-	if (!core->fused ||
-	    !core->fused(key, seal, msg, cwc_tag_space(seal, whole, msg->tag, msg->tag_len)))
+	if (impl->packet)
+		return impl->packet(key, excerpt, seal, msg);
+	if (!impl->fused ||
+	    !impl->fused(key, seal, msg, cwc_tag_space(seal, whole, msg->tag, msg->tag_len)))
 		return -EAGAIN;
 	err = cwc_settle(seal, whole, msg->tag, msg->tag_len);
 	if (err)
@@ -206,41 +206,41 @@ static __always_inline int cwc_packet(const struct cwc_core *core, const struct 
 }
 
 /* Serves a message that fits one section. */
-static __always_inline int cwc_short(const struct cwc_core *core, const struct cwc_key *key,
+static __always_inline int cwc_short(const struct cwc_impl *impl, const struct cwc_key *key,
 				     const void *excerpt, bool seal, const struct cwc_message *msg)
 {
 	bool packet = likely(cwc_is_short_piece(msg->ad_len));
-	int err = packet ? cwc_packet(core, key, excerpt, seal, msg) : -EAGAIN;
-	bool stitched = cwc_stitches(core, msg->len);
+	int err = packet ? cwc_packet(impl, key, excerpt, seal, msg) : -EAGAIN;
+	bool stitched = cwc_stitches(impl, msg->len);
 	struct p127 h __uninitialized;
 
 	if (err != -EAGAIN)
 		return err;
 	/* Sealing waits for counter mode, so that starts first.  A forgery never reaches it. */
 	if (seal && !stitched)
-		cwc_ctr(core, key, cwc_counter_at(&msg->counter, 0), msg->in, msg->out, msg->len);
+		cwc_ctr(impl, key, cwc_counter_at(&msg->counter, 0), msg->in, msg->out, msg->len);
 	if (packet) {
 		cwc_hash_header(key->powers, msg->ad, msg->ad_len, &h);
 	} else {
 		h = (struct p127){};
-		core->hash(key, msg->ad, msg->ad_len, &h);
+		impl->hash(key, msg->ad, msg->ad_len, &h);
 	}
 	if (stitched)
-		cwc_text(core, key, seal, &msg->counter, 0, msg->in, msg->out, msg->len, &h);
+		cwc_text(impl, key, seal, &msg->counter, 0, msg->in, msg->out, msg->len, &h);
 	else
-		core->hash(key, seal ? msg->out : msg->in, msg->len, &h);
-	err = cwc_finish(core, key, seal, &msg->counter, &h, msg->ad_len, msg->len, msg->tag,
+		impl->hash(key, seal ? msg->out : msg->in, msg->len, &h);
+	err = cwc_finish(impl, key, seal, &msg->counter, &h, msg->ad_len, msg->len, msg->tag,
 			 msg->tag_len);
 	if (!seal && !stitched && !err)
-		cwc_ctr(core, key, cwc_counter_at(&msg->counter, 0), msg->in, msg->out, msg->len);
+		cwc_ctr(impl, key, cwc_counter_at(&msg->counter, 0), msg->in, msg->out, msg->len);
 	else if (stitched && err)
 		memset(msg->out, 0, msg->len);
 	return err;
 }
 
-static __always_inline void cwc_flush(const struct cwc_core *core, struct cwc_stream *s)
+static __always_inline void cwc_flush(const struct cwc_impl *impl, struct cwc_stream *s)
 {
-	core->hash(s->key, s->seam, s->filled, &s->hash);
+	impl->hash(s->key, s->seam, s->filled, &s->hash);
 	s->filled = 0;
 }
 
@@ -260,11 +260,11 @@ static void cwc_fill_seam(struct cwc_stream *s, enum cwc_pass pass, const u8 *in
 }
 
 /*
- * The core takes a run's whole units where they lie, and the end of the text too.  What is
- * left over begins a seam, which the next bytes complete.  So does a run that is short enough
+ * The implementation takes a run's whole units where they lie, and the end of the text too.  What
+ * is left over begins a seam, which the next bytes complete.  So does a run that is short enough
  * to be one, such as a packet's inner headers: that spares it steps of its own.
  */
-static __always_inline void cwc_run(const struct cwc_core *core, struct cwc_stream *s,
+static __always_inline void cwc_run(const struct cwc_impl *impl, struct cwc_stream *s,
 				    enum cwc_pass pass, const u8 *in, u32 len, u8 *out)
 {
 	bool text = pass != CWC_HASH_AD, last = text && s->len + len == s->end;
@@ -276,7 +276,7 @@ static __always_inline void cwc_run(const struct cwc_core *core, struct cwc_stre
 			if (!s->filled) {
 				s->room = roundup(len, UNIT_SIZE);
 				if (pass >= CWC_SEAL)
-					cwc_ctr(core, s->key, cwc_counter_at(&s->counter, s->len),
+					cwc_ctr(impl, s->key, cwc_counter_at(&s->counter, s->len),
 						zeros, s->key_stream, s->room);
 			}
 			n = min_t(u32, len, s->room - s->filled);
@@ -284,58 +284,58 @@ static __always_inline void cwc_run(const struct cwc_core *core, struct cwc_stre
 		} else {
 			n = last ? len : rounddown(len, UNIT_SIZE);
 			if (pass >= CWC_SEAL)
-				cwc_text(core, s->key, pass == CWC_SEAL, &s->counter, s->len, in,
+				cwc_text(impl, s->key, pass == CWC_SEAL, &s->counter, s->len, in,
 					 out, n, h);
 			else
-				core->hash(s->key, in, n, h);
+				impl->hash(s->key, in, n, h);
 		}
 		*(text ? &s->len : &s->ad_len) += n;
 		if (s->filled && s->filled == s->room)
-			cwc_flush(core, s);
+			cwc_flush(impl, s);
 	}
 }
 
 /* Makes a pass over some of a section's bytes.  For the last two passes, they are the tag. */
-static __always_inline int cwc_stream_steps(const struct cwc_core *core, struct cwc_stream *s,
+static __always_inline int cwc_stream_steps(const struct cwc_impl *impl, struct cwc_stream *s,
 					    enum cwc_pass pass, const struct cwc_run *runs,
 					    u32 count, u32 len)
 {
 	/* The associated data and the text each end a piece. */
 	if (s->filled && (pass >= CWC_TAG || (pass != CWC_HASH_AD && !s->len)))
-		cwc_flush(core, s);
+		cwc_flush(impl, s);
 	if (pass >= CWC_TAG)
-		return cwc_finish(core, s->key, pass == CWC_TAG, &s->counter, &s->hash, s->ad_len,
+		return cwc_finish(impl, s->key, pass == CWC_TAG, &s->counter, &s->hash, s->ad_len,
 				  s->len, runs->out, len);
 
-	if (core->scattered && count > 1 && pass >= CWC_SEAL && !s->filled &&
+	if (impl->scattered && count > 1 && pass >= CWC_SEAL && !s->filled &&
 	    (s->len + len == s->end || len % UNIT_SIZE == 0)) {
 		struct cwc_counter counter = cwc_counter_at(&s->counter, s->len);
 
-		core->scattered(s->key, pass == CWC_SEAL, &counter, runs, len, &s->hash);
+		impl->scattered(s->key, pass == CWC_SEAL, &counter, runs, len, &s->hash);
 		s->len += len;
 		return 0;
 	}
 	for (; count--; runs++)
-		cwc_run(core, s, pass, runs->in, runs->len, runs->out);
+		cwc_run(impl, s, pass, runs->in, runs->len, runs->out);
 	return 0;
 }
 
-static __always_inline const struct cwc_core *row(size_t n)
+static __always_inline const struct cwc_impl *row(size_t n)
 {
-	return &cwc_cores[n + 1 < ARRAY_SIZE(cwc_cores) ? n : 0];
+	return &cwc_impls[n + 1 < ARRAY_SIZE(cwc_impls) ? n : 0];
 }
 
-static __always_inline bool is_row(const struct cwc_core *core, size_t n)
+static __always_inline bool is_row(const struct cwc_impl *impl, size_t n)
 {
-	return row(n) != cwc_cores && core == row(n);
+	return row(n) != cwc_impls && impl == row(n);
 }
 
 /*
  * A short packet takes four or five steps, and retpolines are slow.  So this inlines
  * cwc_@f() for each row of the table, which makes the calls direct and the strides constant.
  */
-#define ON_ROW(core, f, args...) ({								\
-	const struct cwc_core *_c = (core);							\
+#define ON_ROW(impl, f, args...) ({								\
+	const struct cwc_impl *_c = (impl);							\
 												\
 	is_row(_c, 7) ? cwc_##f(row(7), args) : is_row(_c, 6) ? cwc_##f(row(6), args) :		\
 	is_row(_c, 5) ? cwc_##f(row(5), args) : is_row(_c, 4) ? cwc_##f(row(4), args) :		\
@@ -343,12 +343,12 @@ static __always_inline bool is_row(const struct cwc_core *core, size_t n)
 	is_row(_c, 1) ? cwc_##f(row(1), args) : cwc_##f(row(0), args);				\
 })
 
-static_assert(ARRAY_SIZE(cwc_cores) <= 9, "ON_ROW() needs a case for each row");
+static_assert(ARRAY_SIZE(cwc_impls) <= 9, "ON_ROW() needs a case for each row");
 
 static void cwc_yield(struct cwc_stream *s)
 {
 	if (s->section)
-		core_leave(s->section);
+		impl_leave(s->section);
 	s->section = NULL;
 	s->spent = 0;
 	if (s->may_sleep)
@@ -368,7 +368,7 @@ int cwc_pass_runs(struct cwc_stream *s, enum cwc_pass pass, const struct cwc_run
 		return 0;
 	}
 	if (!s->section)
-		s->section = core_enter(s->key->core, cwc_cores);
+		s->section = impl_enter(s->key->impl, cwc_impls);
 	return ON_ROW(s->section, stream_steps, s, pass, runs, count, len);
 }
 
@@ -429,27 +429,27 @@ static noinline int cwc_long(const struct cwc_key *key, bool seal, const struct 
 	return err;
 }
 
-static __always_inline int cwc_whole(const struct cwc_core *core, const struct cwc_key *key,
+static __always_inline int cwc_whole(const struct cwc_impl *impl, const struct cwc_key *key,
 				     const void *excerpt, bool seal, const struct cwc_message *msg)
 {
 	int err;
 
 	if (unlikely((u64)msg->ad_len + msg->len > CWC_SECTION_SIZE))
 		return cwc_long(key, seal, msg);
-	core = core_enter(core, cwc_cores);
-	err = ON_ROW(core, short, key, excerpt, seal, msg);
-	core_leave(core);
+	impl = impl_enter(impl, cwc_impls);
+	err = ON_ROW(impl, short, key, excerpt, seal, msg);
+	impl_leave(impl);
 	return err;
 }
 
-int cwc_seal_message(const struct cwc_core *core, const struct cwc_key *key, const void *excerpt,
+int cwc_seal_message(const struct cwc_impl *impl, const struct cwc_key *key, const void *excerpt,
 		     const struct cwc_message *msg)
 {
-	return cwc_whole(core, key, excerpt, true, msg);
+	return cwc_whole(impl, key, excerpt, true, msg);
 }
 
-int cwc_open_message(const struct cwc_core *core, const struct cwc_key *key, const void *excerpt,
+int cwc_open_message(const struct cwc_impl *impl, const struct cwc_key *key, const void *excerpt,
 		     const struct cwc_message *msg)
 {
-	return cwc_whole(core, key, excerpt, false, msg);
+	return cwc_whole(impl, key, excerpt, false, msg);
 }

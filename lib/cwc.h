@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The CWC mode, as its cores and the crypto API's side see it. */
+/* The CWC mode, as its implementations and the crypto API's side see it. */
 #ifndef _LIB_CWC_H
 #define _LIB_CWC_H
 
 #include <compat/aes.h>
 #include <crypto/cwc.h>
 
-#include "core.h"
+#include "impl.h"
 #include "cwc-hash.h"
 
 #define CWC_BLOCK_SIZE 16
@@ -28,9 +28,9 @@ struct cwc_run {
 	size_t len;
 };
 
-/* The steps of a core.  @h is the hash so far, and is loose. */
-struct cwc_core {
-	struct core id;
+/* The steps of an implementation.  @h is the hash so far, and is loose. */
+struct cwc_impl {
+	struct impl id;
 	/* The bytes of key->table that it uses, and the step that fills them after the powers. */
 	u16 table_size;
 	void (*prepare)(struct cwc_key *key);
@@ -45,8 +45,8 @@ struct cwc_core {
 		    const struct p127 *r, u8 tag[CWC_TAG_SIZE]);
 
 	/*
-	 * Optional: ctr() and hash() in one loop, over whole strides.  @data is @in, or is
-	 * @lead bytes behind @out.  Both sizes are whole blocks.  A core without this may
+	 * Optional: ctr() and hash() in one loop, over whole strides.  @data is @in, or is @lead
+	 * bytes behind @out.  Both sizes are whole blocks.  An implementation without this may
 	 * still give its hash's @stride, for the tests.
 	 */
 	void (*stitched)(const struct cwc_key *key, const struct cwc_counter *counter, const u8 *in,
@@ -78,20 +78,23 @@ struct cwc_core {
 	void (*excerpt)(const struct cwc_key *key, void *excerpt);
 	u16 excerpt_size;
 
-	/* A core for another cipher than AES has only this, and is otherwise the portable one. */
+	/*
+	 * An implementation for another cipher than AES has only this, and is otherwise the
+	 * portable one.
+	 */
 	void (*encrypt)(const struct cwc_key *key, u8 block[CWC_BLOCK_SIZE]);
 };
 
 #define CWC_EXCERPT_ALIGN 32
 
-extern const struct cwc_core cwc_cores[];
+extern const struct cwc_impl cwc_impls[];
 /* cwc_prepare()'s. */
-extern const struct core *cwc_preferred;
+extern const struct impl *cwc_preferred;
 
 /* Only this much of a key need be allocated. */
-static inline size_t cwc_key_size(const struct cwc_core *core)
+static inline size_t cwc_key_size(const struct cwc_impl *impl)
 {
-	return offsetof(struct cwc_key, table) + core->table_size;
+	return offsetof(struct cwc_key, table) + impl->table_size;
 }
 
 static inline const struct aes_enckey *cwc_aes(const struct cwc_key *key)
@@ -120,18 +123,18 @@ static inline void cwc_put_block(u8 block[CWC_BLOCK_SIZE], u64 lo, u64 hi)
 	put_unaligned_be64(lo, block + 8);
 }
 
-/* cwc_prepare() for any core of cwc_cores[]. */
-int cwc_prepare_aes(struct cwc_key *key, const struct cwc_core *core, const u8 *raw, size_t len);
-/* The same for a core with another cipher, which key->cipher already holds. */
-void cwc_prepare_hash(struct cwc_key *key, const struct cwc_core *core);
+/* cwc_prepare() for any implementation of cwc_impls[]. */
+int cwc_prepare_aes(struct cwc_key *key, const struct cwc_impl *impl, const u8 *raw, size_t len);
+/* The same for an implementation with another cipher, which key->cipher already holds. */
+void cwc_prepare_hash(struct cwc_key *key, const struct cwc_impl *impl);
 
 /*
- * These seal and open a message whose lengths the caller has checked.  @core is @key's, and
+ * These seal and open a message whose lengths the caller has checked.  @impl is @key's, and
  * @excerpt is from its step of that name, or is NULL.  They return 0 or -EBADMSG.
  */
-int cwc_seal_message(const struct cwc_core *core, const struct cwc_key *key, const void *excerpt,
+int cwc_seal_message(const struct cwc_impl *impl, const struct cwc_key *key, const void *excerpt,
 		     const struct cwc_message *msg);
-int cwc_open_message(const struct cwc_core *core, const struct cwc_key *key, const void *excerpt,
+int cwc_open_message(const struct cwc_impl *impl, const struct cwc_key *key, const void *excerpt,
 		     const struct cwc_message *msg);
 
 #define cwc_crypt(seal, args...) ((seal) ? cwc_seal_message(args) : cwc_open_message(args))
@@ -149,7 +152,9 @@ enum cwc_pass {
 
 /* The most bytes in one section: a jumbo frame, or a TLS record. */
 #define CWC_SECTION_SIZE	(16384U + 256)
-/* A longer message goes in parts that are whole units, and whole strides of most cores. */
+/*
+ * A longer message goes in parts that are whole units, and whole strides of most implementations.
+ */
 #define CWC_PART_SIZE		rounddown(CWC_SECTION_SIZE, P127_POWERS * CWC_PIECE_SIZE)
 
 /*

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* hash127 on any core: with a prepared r, and as a stream. */
+/* hash127 on any implementation: with a prepared r, and as a stream. */
 #include <linux/cache.h>
 #include <linux/errno.h>
 #include <linux/export.h>
@@ -17,52 +17,52 @@
 
 static_assert(sizeof_field(struct hash127_key, table) >= HASH127_TABLE_SIZE(PREPARED_WORDS));
 
-#define PORTABLE_CORE { .id = { "generic", 100 } }
+#define PORTABLE_IMPL { .id = { "generic", 100 } }
 
 #ifdef CONFIG_X86_64
 #include "../arch/x86/hash127.h"
 #else
-const struct hash127_core hash127_cores[] = { PORTABLE_CORE, {} };
+const struct hash127_impl hash127_impls[] = { PORTABLE_IMPL, {} };
 #endif
 
-const struct core *hash127_preferred __ro_after_init = &hash127_cores[0].id;
+const struct impl *hash127_preferred __ro_after_init = &hash127_impls[0].id;
 
 DEFINE_WIPE_STACK(wipe_stack, 192)
 DEFINE_WIPE_STACK(wipe_more_stack, 256)
 
-/* Hashes as many whole strides of @stride bytes as @core will, and returns their length. */
-static __always_inline size_t hash_strides(const struct hash127_core *core, const void *table,
+/* Hashes as many whole strides of @stride bytes as @impl will, and returns their length. */
+static __always_inline size_t hash_strides(const struct hash127_impl *impl, const void *table,
 					   size_t stride, const u8 *words, size_t len,
 					   struct p127 *h)
 {
 	size_t done = 0, n;
 
 	for (len = round_down(len, stride); done < len; done += n) {
-		if (!core_enter(core, hash127_cores)->hash)
+		if (!impl_enter(impl, hash127_impls)->hash)
 			break;
 		n = min_t(size_t, len - done, MAX_SECTION);
-		*h = core->hash(table, words + done, n, *h);
-		core_leave(core);
+		*h = impl->hash(table, words + done, n, *h);
+		impl_leave(impl);
 	}
 	return done;
 }
 
-void __hash127_prepare(const struct hash127_core *core, struct hash127_key *key,
+void __hash127_prepare(const struct hash127_impl *impl, struct hash127_key *key,
 		       const u8 r[HASH127_KEY_SIZE])
 {
 	p127_powers(key->powers, P127_POWERS, hash127_load(r));
-	if (core->prepare)
-		core->prepare(key->table, PREPARED_WORDS, key->powers);
+	if (impl->prepare)
+		impl->prepare(key->table, PREPARED_WORDS, key->powers);
 	wipe_deep_stack();
 }
 
-void __hash127(const struct hash127_core *core, const struct hash127_key *key,
+void __hash127(const struct hash127_impl *impl, const struct hash127_key *key,
 	       const u8 x[HASH127_KEY_SIZE], const u8 *words, size_t count,
 	       u8 digest[HASH127_DIGEST_SIZE])
 {
 	struct p127 h = key->powers[0];
 	size_t len = count * WORD;
-	size_t done = hash_strides(core, key->table, PREPARED_WORDS * WORD, words, len, &h);
+	size_t done = hash_strides(impl, key->table, PREPARED_WORDS * WORD, words, len, &h);
 
 	if (done < len)
 		h = hash127_generic(key->powers, words + done, len - done, h);
@@ -73,26 +73,26 @@ void __hash127(const struct hash127_core *core, const struct hash127_key *key,
 
 void hash127_prepare(struct hash127_key *key, const u8 r[HASH127_KEY_SIZE])
 {
-	__hash127_prepare(container_of(hash127_preferred, struct hash127_core, id), key, r);
+	__hash127_prepare(container_of(hash127_preferred, struct hash127_impl, id), key, r);
 }
 EXPORT_SYMBOL_GPL(hash127_prepare);
 
 void hash127(const struct hash127_key *key, const u8 x[HASH127_KEY_SIZE], const u8 *words,
 	     size_t count, u8 digest[HASH127_DIGEST_SIZE])
 {
-	__hash127(container_of(hash127_preferred, struct hash127_core, id), key, x, words, count,
+	__hash127(container_of(hash127_preferred, struct hash127_impl, id), key, x, words, count,
 		  digest);
 }
 EXPORT_SYMBOL_GPL(hash127);
 
-static noinline size_t hash_once(const struct hash127_core *core, struct hash127_stream *s,
+static noinline size_t hash_once(const struct hash127_impl *impl, struct hash127_stream *s,
 				 const u8 *words, size_t len)
 {
 	u8 space[HASH127_TABLE_SIZE(ONCE_WORDS) + __alignof__(struct hash127_key) - 1];
 	void *table = PTR_ALIGN(&space[0], __alignof__(struct hash127_key));
 
-	core->prepare(table, ONCE_WORDS, s->powers);
-	len = hash_strides(core, table, ONCE_WORDS * WORD, words, len, &s->h);
+	impl->prepare(table, ONCE_WORDS, s->powers);
+	len = hash_strides(impl, table, ONCE_WORDS * WORD, words, len, &s->h);
 	memzero_explicit(space, sizeof(space));
 	wipe_deep_stack();
 	return len;
@@ -110,7 +110,7 @@ static bool fill_buffer(struct hash127_stream *s, size_t size, const u8 **data, 
 	return !s->buffered;
 }
 
-static noinline void absorb(const struct hash127_core *core, struct hash127_stream *s,
+static noinline void absorb(const struct hash127_impl *impl, struct hash127_stream *s,
 			    const u8 *data, size_t len)
 {
 	while (len) {
@@ -127,8 +127,8 @@ static noinline void absorb(const struct hash127_core *core, struct hash127_stre
 		} else {
 			size_t done = 0, whole = round_down(len, WORD);
 
-			if (core->hash && whole >= ONCE_MIN_LEN)
-				done = hash_once(core, s, data, whole);
+			if (impl->hash && whole >= ONCE_MIN_LEN)
+				done = hash_once(impl, s, data, whole);
 			s->h = hash127_generic(s->powers, data + done, whole - done, s->h);
 			data += whole;
 			len -= whole;
@@ -136,15 +136,15 @@ static noinline void absorb(const struct hash127_core *core, struct hash127_stre
 	}
 }
 
-int hash127_process(const struct hash127_core *core, struct hash127_stream *stream, const u8 *data,
+int hash127_process(const struct hash127_impl *impl, struct hash127_stream *stream, const u8 *data,
 		    size_t len, u8 *digest)
 {
 	static const u8 padding[WORD] = { 1 };
 	int err = 0;
 
-	absorb(core, stream, data, len);
+	absorb(impl, stream, data, len);
 	if (digest && stream->keyed) {
-		absorb(core, stream, padding, WORD - stream->buffered);
+		absorb(impl, stream, padding, WORD - stream->buffered);
 		hash127_store(digest, stream->h, stream->x);
 	} else if (digest) {
 		err = -ENOKEY;

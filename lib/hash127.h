@@ -1,29 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* hash127, as its cores and the crypto API's side see it.  The hash starts at r. */
+/* hash127, as its implementations and the crypto API's side see it.  The hash starts at r. */
 #ifndef _LIB_HASH127_H
 #define _LIB_HASH127_H
 
 #include <crypto/hash127.h>
 
-#include "core.h"
+#include "impl.h"
 
 #define HASH127_WORD_SIZE 4
 
-/* The room that any core has for its table, for a stride of so many words. */
+/* The room that any implementation has for its table, for a stride of so many words. */
 #define HASH127_TABLE_SIZE(words) (64 + (words) * 24)
 
-/* The portable core has neither step.  It also takes what whole strides leave over. */
-struct hash127_core {
-	struct core id;
+/* The portable implementation has neither step.  It also takes what whole strides leave over. */
+struct hash127_impl {
+	struct impl id;
 	/* Fills a table, aligned as a key is, for a stride of 32 or 64 @words.  Needs no FPU. */
 	void (*prepare)(void *table, unsigned int words, const struct p127 *powers);
 	/* As hash127_generic(), for one or more whole strides. */
 	struct p127 (*hash)(const void *table, const u8 *words, size_t len, struct p127 h);
 };
 
-extern const struct hash127_core hash127_cores[];
+extern const struct hash127_impl hash127_impls[];
 /* hash127()'s. */
-extern const struct core *hash127_preferred;
+extern const struct impl *hash127_preferred;
 
 /* Returns the value of r or x. */
 struct p127 hash127_load(const u8 words[HASH127_KEY_SIZE]);
@@ -31,10 +31,10 @@ struct p127 hash127_load(const u8 words[HASH127_KEY_SIZE]);
 struct p127 hash127_generic(const struct p127 *powers, const u8 *words, size_t len, struct p127 h);
 void hash127_store(u8 digest[HASH127_DIGEST_SIZE], struct p127 h, struct p127 x);
 
-/* The functions of <crypto/hash127.h>, on a core of the caller's choice. */
-void __hash127_prepare(const struct hash127_core *core, struct hash127_key *key,
+/* The functions of <crypto/hash127.h>, on an implementation of the caller's choice. */
+void __hash127_prepare(const struct hash127_impl *impl, struct hash127_key *key,
 		       const u8 r[HASH127_KEY_SIZE]);
-void __hash127(const struct hash127_core *core, const struct hash127_key *key,
+void __hash127(const struct hash127_impl *impl, const struct hash127_key *key,
 	       const u8 x[HASH127_KEY_SIZE], const u8 *words, size_t count,
 	       u8 digest[HASH127_DIGEST_SIZE]);
 
@@ -48,7 +48,7 @@ struct hash127_stream {
 };
 
 /* With a @digest, this ends and wipes @stream, and returns -ENOKEY if it had no r and x. */
-int hash127_process(const struct hash127_core *core, struct hash127_stream *stream, const u8 *data,
+int hash127_process(const struct hash127_impl *impl, struct hash127_stream *stream, const u8 *data,
 		    size_t len, u8 *digest);
 
 #endif /* _LIB_HASH127_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Hash256 as Bernstein and Chou build it, from logic operations on words of any width.
- * A core defines WORD_SIZE, and includes this.
+ * An implementation defines WORD_SIZE, and includes this.
  *
  * Each bit of a word is a lane, and each lane has a pair of blocks of its own.  So eight
  * words are one coefficient of every lane's block, and each multiplier in the FFT is a

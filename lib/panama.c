@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * PANAMA: the portable core, and the cipher and the hash on top of any core.
+ * PANAMA: the portable implementation, and the cipher and the hash on top of any implementation.
  *
  * J. Daemen and C. Clapp, "Fast Hashing and Stream Encryption with PANAMA",
  * FSE 1998, section 3.
@@ -78,54 +78,54 @@ static noinline void pull_generic(struct panama_state *state, u8 *dst, const u8 
 	}
 }
 
-#define PORTABLE_CORE { { "generic", 100 }, push_generic, pull_generic }
+#define PORTABLE_IMPL { { "generic", 100 }, push_generic, pull_generic }
 
 #ifdef CONFIG_X86_64
 #include "../arch/x86/panama.h"
 #else
-const struct panama_core panama_cores[] = { PORTABLE_CORE, {} };
+const struct panama_impl panama_impls[] = { PORTABLE_IMPL, {} };
 #endif
 
 DEFINE_WIPE_STACK(wipe_stack, 192)
 
-static inline void leave(const struct panama_core *core)
+static inline void leave(const struct panama_impl *impl)
 {
-	core_leave(core);
-	if (core == panama_cores)
+	impl_leave(impl);
+	if (impl == panama_impls)
 		wipe_stack();
 }
 
-void __panama_cipher_init(const struct panama_core *core, struct panama_ctx *ctx,
+void __panama_cipher_init(const struct panama_impl *impl, struct panama_ctx *ctx,
 			  const u8 key[PANAMA_KEY_SIZE], const u8 iv[PANAMA_IV_SIZE])
 {
 	memset(ctx, 0, sizeof(*ctx));
-	core = core_enter(core, panama_cores);
-	core->push(&ctx->state, key, 1);
-	core->push(&ctx->state, iv, 1);
-	core->pull(&ctx->state, NULL, NULL, BLANK_PULLS);
-	leave(core);
+	impl = impl_enter(impl, panama_impls);
+	impl->push(&ctx->state, key, 1);
+	impl->push(&ctx->state, iv, 1);
+	impl->pull(&ctx->state, NULL, NULL, BLANK_PULLS);
+	leave(impl);
 }
 
-static void pull_key_stream(const struct panama_core *core, struct panama_ctx *ctx,
+static void pull_key_stream(const struct panama_impl *impl, struct panama_ctx *ctx,
 			    u8 out[PANAMA_BLOCK_SIZE])
 {
 	static const u8 zeros[PANAMA_BLOCK_SIZE];
 
-	core->pull(&ctx->state, out, zeros, 1);
+	impl->pull(&ctx->state, out, zeros, 1);
 }
 
-void __panama_crypt(const struct panama_core *core, struct panama_ctx *ctx, u8 *dst,
+void __panama_crypt(const struct panama_impl *impl, struct panama_ctx *ctx, u8 *dst,
 		    const u8 *src, size_t len)
 {
-	core = core_enter(core, panama_cores);
+	impl = impl_enter(impl, panama_impls);
 	while (len) {
 		size_t n = round_down(len, PANAMA_BLOCK_SIZE);
 
 		if (n && !ctx->pos) {
-			core->pull(&ctx->state, dst, src, n / PANAMA_BLOCK_SIZE);
+			impl->pull(&ctx->state, dst, src, n / PANAMA_BLOCK_SIZE);
 		} else {
 			if (!ctx->pos)
-				pull_key_stream(core, ctx, ctx->block);
+				pull_key_stream(impl, ctx, ctx->block);
 			n = min_t(size_t, len, PANAMA_BLOCK_SIZE - ctx->pos);
 			for (size_t i = 0; i < n; i++)
 				dst[i] = src[i] ^ ctx->block[ctx->pos + i];
@@ -135,54 +135,54 @@ void __panama_crypt(const struct panama_core *core, struct panama_ctx *ctx, u8 *
 		src += n;
 		len -= n;
 	}
-	leave(core);
+	leave(impl);
 }
 
-void __panama_hash_update(const struct panama_core *core, struct panama_ctx *ctx,
+void __panama_hash_update(const struct panama_impl *impl, struct panama_ctx *ctx,
 			  const u8 *data, size_t len)
 {
-	core = core_enter(core, panama_cores);
+	impl = impl_enter(impl, panama_impls);
 	while (len) {
 		size_t n = round_down(len, PANAMA_BLOCK_SIZE);
 
 		if (n && !ctx->pos) {
-			core->push(&ctx->state, data, n / PANAMA_BLOCK_SIZE);
+			impl->push(&ctx->state, data, n / PANAMA_BLOCK_SIZE);
 		} else {
 			n = min_t(size_t, len, PANAMA_BLOCK_SIZE - ctx->pos);
 			memcpy(ctx->block + ctx->pos, data, n);
 			ctx->pos = (ctx->pos + n) % PANAMA_BLOCK_SIZE;
 			if (!ctx->pos)
-				core->push(&ctx->state, ctx->block, 1);
+				impl->push(&ctx->state, ctx->block, 1);
 		}
 		data += n;
 		len -= n;
 	}
-	leave(core);
+	leave(impl);
 }
 
-void __panama_hash_final(const struct panama_core *core, struct panama_ctx *ctx,
+void __panama_hash_final(const struct panama_impl *impl, struct panama_ctx *ctx,
 			 u8 digest[PANAMA_DIGEST_SIZE])
 {
 	static const u8 padding[PANAMA_BLOCK_SIZE] = { 1 };
 
-	__panama_hash_update(core, ctx, padding, PANAMA_BLOCK_SIZE - ctx->pos);
-	core = core_enter(core, panama_cores);
-	core->pull(&ctx->state, NULL, NULL, BLANK_PULLS);
-	pull_key_stream(core, ctx, digest);
-	leave(core);
+	__panama_hash_update(impl, ctx, padding, PANAMA_BLOCK_SIZE - ctx->pos);
+	impl = impl_enter(impl, panama_impls);
+	impl->pull(&ctx->state, NULL, NULL, BLANK_PULLS);
+	pull_key_stream(impl, ctx, digest);
+	leave(impl);
 	memzero_explicit(ctx, sizeof(*ctx));
 }
 
 void panama_cipher_init(struct panama_ctx *ctx, const u8 key[PANAMA_KEY_SIZE],
 			const u8 iv[PANAMA_IV_SIZE])
 {
-	__panama_cipher_init(panama_cores, ctx, key, iv);
+	__panama_cipher_init(panama_impls, ctx, key, iv);
 }
 EXPORT_SYMBOL_GPL(panama_cipher_init);
 
 void panama_crypt(struct panama_ctx *ctx, u8 *dst, const u8 *src, size_t len)
 {
-	__panama_crypt(panama_cores, ctx, dst, src, len);
+	__panama_crypt(panama_impls, ctx, dst, src, len);
 }
 EXPORT_SYMBOL_GPL(panama_crypt);
 
@@ -194,12 +194,12 @@ EXPORT_SYMBOL_GPL(panama_hash_init);
 
 void panama_hash_update(struct panama_ctx *ctx, const u8 *data, size_t len)
 {
-	__panama_hash_update(panama_cores, ctx, data, len);
+	__panama_hash_update(panama_impls, ctx, data, len);
 }
 EXPORT_SYMBOL_GPL(panama_hash_update);
 
 void panama_hash_final(struct panama_ctx *ctx, u8 digest[PANAMA_DIGEST_SIZE])
 {
-	__panama_hash_final(panama_cores, ctx, digest);
+	__panama_hash_final(panama_impls, ctx, digest);
 }
 EXPORT_SYMBOL_GPL(panama_hash_final);

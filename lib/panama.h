@@ -1,32 +1,35 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* PANAMA, as its cores and the crypto API's side see it. */
+/* PANAMA, as its implementations and the crypto API's side see it. */
 #ifndef _LIB_PANAMA_H
 #define _LIB_PANAMA_H
 
 #include <crypto/panama.h>
 
-#include "core.h"
+#include "impl.h"
 
 /*
- * A core runs @blocks iterations, at least one.  pull() xors its output with
+ * An implementation runs @blocks iterations, at least one.  pull() xors its output with
  * @src into @dst, or drops it if @dst is NULL.
  */
-struct panama_core {
-	struct core id;
+struct panama_impl {
+	struct impl id;
 	void (*push)(struct panama_state *state, const u8 *src, size_t blocks);
 	void (*pull)(struct panama_state *state, u8 *dst, const u8 *src, size_t blocks);
 };
 
-extern const struct panama_core panama_cores[];
+extern const struct panama_impl panama_impls[];
 
-/* The functions of <crypto/panama.h>, on a core of the caller's choice.  A call is one section. */
-void __panama_cipher_init(const struct panama_core *core, struct panama_ctx *ctx,
+/*
+ * The functions of <crypto/panama.h>, on an implementation of the caller's choice.  A call is one
+ * section.
+ */
+void __panama_cipher_init(const struct panama_impl *impl, struct panama_ctx *ctx,
 			  const u8 key[PANAMA_KEY_SIZE], const u8 iv[PANAMA_IV_SIZE]);
-void __panama_crypt(const struct panama_core *core, struct panama_ctx *ctx, u8 *dst,
+void __panama_crypt(const struct panama_impl *impl, struct panama_ctx *ctx, u8 *dst,
 		    const u8 *src, size_t len);
-void __panama_hash_update(const struct panama_core *core, struct panama_ctx *ctx,
+void __panama_hash_update(const struct panama_impl *impl, struct panama_ctx *ctx,
 			  const u8 *data, size_t len);
-void __panama_hash_final(const struct panama_core *core, struct panama_ctx *ctx,
+void __panama_hash_final(const struct panama_impl *impl, struct panama_ctx *ctx,
 			 u8 digest[PANAMA_DIGEST_SIZE]);
 
 #endif /* _LIB_PANAMA_H */

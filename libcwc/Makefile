@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
-# Builds libcwc from lib/ and the cores, unchanged.  kernel/ stands in for the few
+# Builds libcwc from lib/ and the implementations, unchanged.  kernel/ stands in for the few
 # kernel headers that they use.  Run it from the top of the checkout:
 #
 #	make -f libcwc/Makefile [O=dir] [CC=...] [CFLAGS=...] [install | uninstall]
@@ -22,7 +22,7 @@ flags += -DWIPE_MARGIN=96
 # As in the kernel, C gets no vector registers.  A vector load of words just stored would stall.
 NO_VECTORS = -fno-tree-vectorize
 
-sources := $(filter-out lib/hash256-vector%,$(wildcard lib/*.c libcwc/*.c))
+sources := $(filter-out lib/hash256-vector% %-selftest.c,$(wildcard lib/*.c libcwc/*.c))
 ifeq ($(machine),x86_64)
 includes += -DCONFIG_X86_64
 vectors := $(wildcard lib/hash256-vector*.c)

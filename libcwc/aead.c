@@ -3,7 +3,7 @@
 #include "../lib/cwc.h"
 #include "object.h"
 
-CHOOSE_CORE(cwc_preferred, cwc_cores)
+CHOOSE_IMPL(cwc_preferred, cwc_impls)
 
 struct cwc_key *cwc_key_new(const uint8_t *raw, size_t len)
 {
@@ -22,7 +22,7 @@ void cwc_key_free(struct cwc_key *key)
 
 const char *cwc_key_driver(const struct cwc_key *key)
 {
-	return key->core->id.name;
+	return key->impl->id.name;
 }
 
 struct cwc_stream *cwc_stream_new(void)

@@ -14,7 +14,7 @@ struct keyed_stream {
 	struct auth256_stream state;
 };
 
-CHOOSE_CORE(auth256_preferred, auth256_cores)
+CHOOSE_IMPL(auth256_preferred, auth256_impls)
 
 /* libb2 binds its own calls lazily, which saves the registers deep in the stack: do that now. */
 static __attribute__((constructor)) void bind_blake2s(void)
@@ -53,7 +53,7 @@ struct cwc_mac_key *cwc_mac_key_new(enum cwc_mac_type type, const uint8_t *raw, 
 	key = NEW(cwc_mac_key);
 	if (!key)
 		return NULL;
-	auth256_prepare(container_of(auth256_preferred, struct auth256_core, id), &key->key,
+	auth256_prepare(container_of(auth256_preferred, struct auth256_impl, id), &key->key,
 			variants[type], raw);
 	auth256_fill_cache(&key->key, &key->cache);
 	key->key.long_cache = &key->cache;
@@ -67,7 +67,7 @@ void cwc_mac_key_free(struct cwc_mac_key *key)
 
 const char *cwc_mac_key_driver(const struct cwc_mac_key *key)
 {
-	return key->key.hash.core->id.name;
+	return key->key.hash.impl->id.name;
 }
 
 static int process(struct cwc_mac_stream *mac, const u8 *data, size_t len, u8 *tag)

@@ -12,11 +12,11 @@ struct one_time_stream {
 	struct hash127_stream state;
 };
 
-CHOOSE_CORE(hash127_preferred, hash127_cores)
+CHOOSE_IMPL(hash127_preferred, hash127_impls)
 
 static int process(struct cwc_mac_stream *mac, const u8 *data, size_t len, u8 *tag)
 {
-	return hash127_process(container_of(hash127_preferred, struct hash127_core, id),
+	return hash127_process(container_of(hash127_preferred, struct hash127_impl, id),
 			       &container_of(mac, struct one_time_stream, mac)->state,
 			       data, len, tag);
 }

@@ -6,10 +6,10 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "../lib/core.h"
+#include "../lib/impl.h"
 #include "cwc.h"
 
-/* Returns zeros, aligned for any core. */
+/* Returns zeros, aligned for any implementation. */
 static inline void *object_new(size_t size)
 {
 	void *object = aligned_alloc(64, round_up(size, 64));
@@ -34,14 +34,14 @@ static inline void *invalid(void)
 }
 
 /* Points @choice to the best row of @table that this CPU can run, as the library loads. */
-#define CHOOSE_CORE(choice, table)							\
+#define CHOOSE_IMPL(choice, table)							\
 static __attribute__((constructor)) void choose_##choice(void)				\
 {											\
-	const typeof(*(table)) *core;							\
+	const typeof(*(table)) *impl;							\
 											\
-	for_each_core(core, table)							\
-		if (core_usable(&core->id) && core_priority(&core->id) > (choice)->priority) \
-			(choice) = &core->id;						\
+	for_each_impl(impl, table)							\
+		if (impl_usable(&impl->id) && impl_priority(&impl->id) > (choice)->priority) \
+			(choice) = &impl->id;						\
 }
 
 #endif /* _LIBCWC_OBJECT_H */

@@ -13,17 +13,17 @@ struct hash_stream {
 	struct panama_ctx state;
 };
 
-static const struct core *preferred = &panama_cores[0].id;
-CHOOSE_CORE(preferred, panama_cores)
+static const struct impl *preferred = &panama_impls[0].id;
+CHOOSE_IMPL(preferred, panama_impls)
 
-#define CORE container_of(preferred, struct panama_core, id)
+#define IMPL container_of(preferred, struct panama_impl, id)
 
 struct cwc_panama *cwc_panama_new(const uint8_t key[32], const uint8_t iv[32])
 {
 	struct cwc_panama *stream = NEW(cwc_panama);
 
 	if (stream)
-		__panama_cipher_init(CORE, &stream->state, key, iv);
+		__panama_cipher_init(IMPL, &stream->state, key, iv);
 	return stream;
 }
 
@@ -36,7 +36,7 @@ int cwc_panama_crypt(struct cwc_panama *stream, const uint8_t *in, size_t len, u
 {
 	if (overlap_partly(in, out, len))
 		return -EINVAL;
-	__panama_crypt(CORE, &stream->state, out, in, len);
+	__panama_crypt(IMPL, &stream->state, out, in, len);
 	return 0;
 }
 
@@ -44,9 +44,9 @@ static int process(struct cwc_mac_stream *mac, const u8 *data, size_t len, u8 *d
 {
 	struct panama_ctx *state = &container_of(mac, struct hash_stream, mac)->state;
 
-	__panama_hash_update(CORE, state, data, len);
+	__panama_hash_update(IMPL, state, data, len);
 	if (digest)
-		__panama_hash_final(CORE, state, digest);
+		__panama_hash_final(IMPL, state, digest);
 	return 0;
 }
 

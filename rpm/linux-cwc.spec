@@ -60,7 +60,7 @@ make -s %{?_smp_mflags} -f libcwc/Makefile
 %install
 make -s -f libcwc/Makefile install DESTDIR=%{buildroot} PREFIX=%{_prefix} LIBDIR=%{_libdir}
 strip %{buildroot}%{_libdir}/libcwc.so.%{version}
-DESTDIR=%{buildroot} PREFIX=%{_prefix} tools/install-support package %{version}
+DESTDIR=%{buildroot} PREFIX=%{_prefix} scripts/package/install-support package %{version}
 rm -r %{buildroot}%{_datadir}/initramfs-tools
 
 %posttrans -n cwc-dkms

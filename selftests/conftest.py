@@ -9,12 +9,12 @@ marks in pyproject.toml make the exceptions.
 
 import pytest
 
-from selftests import cpus
-from selftests.executed import Ledger
-from selftests.faults import leaks
-from selftests.groups import DAILY, EVERY, USUAL
-from tools.guest import Guest
-from tools.guest.kernels import IN_BOCHS
+from scripts.guest import Guest
+from scripts.guest.kernels import IN_BOCHS
+from selftests.harness import cpus
+from selftests.harness.executed import Ledger
+from selftests.harness.groups import DAILY, EVERY, USUAL
+from selftests.modules.faults import leaks
 
 NATIVE = "uml"
 NEEDS_BOCHS = cpus.needs_bochs(cpus.host_flags())
@@ -70,7 +70,7 @@ def by_default(test):
 def pytest_generate_tests(metafunc):
     if "kernel" in metafunc.fixturenames:
         # One worker runs all the tests of a kernel, in one guest.  But uml boots in a second.
-        module = metafunc.definition.path.stem
+        module = metafunc.module.__name__
         kernels = [
             pytest.param(k, marks=pytest.mark.xdist_group(module if k == NATIVE else k))
             for k in EVERY

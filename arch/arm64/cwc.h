@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The arm64 cores, for lib/cwc.c.  The assembly has each routine's contract. */
+/* The arm64 implementations, for lib/cwc.c.  The assembly has each routine's contract. */
 #ifndef _ARM64_CWC_H
 #define _ARM64_CWC_H
 
@@ -48,7 +48,7 @@ static inline void stitched_ce(const struct cwc_key *key, const struct cwc_count
 			cwc_aes(key)->nrounds);
 }
 
-const struct cwc_core cwc_cores[] = { PORTABLE_CORE, {
+const struct cwc_impl cwc_impls[] = { PORTABLE_IMPL, {
 	{ "ce", 400, NEEDS_NEON | NEEDS_AES },
 	.table_size = sizeof(struct cwc_rows_table), .prepare = cwc_rows_prepare,
 	.ctr = ctr_ce, .hash = hash_neon, .tag = tag_ce,

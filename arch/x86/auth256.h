@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The x86-64 cores, for lib/auth256.c.  The assembly has each routine's contract. */
+/* The x86-64 implementations, for lib/auth256.c.  The assembly has each routine's contract. */
 #ifndef _CWC_X86_AUTH256_H
 #define _CWC_X86_AUTH256_H
 
@@ -39,8 +39,8 @@ DEFINE_HASH(gfni_avx512)
 #define NARROW	(NEEDS_AVX2 | NEEDS_PCLMUL | NEEDS_AESNI)
 #define WIDE	(NARROW | NEEDS_VPCLMUL | NEEDS_VAES)
 
-const struct auth256_core auth256_cores[] = {
-	PORTABLE_CORE,
+const struct auth256_impl auth256_impls[] = {
+	PORTABLE_IMPL,
 	{ { "sse2", 200, NEEDS_SSE2 }, hash_128, key_stream_generic, prf_generic, SLICED(128) },
 	{ { "pclmul-avx2", 300, NARROW },
 	  hash_pclmul_avx2, key_stream_aesni, auth256_prf_avx2, SLICED(256) },

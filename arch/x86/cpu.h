@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What an x86 core may need, and the FPU: the hooks of lib/core.h. */
+/* What an x86 implementation may need, and the FPU: the hooks of lib/impl.h. */
 #ifndef _CWC_X86_CPU_H
 #define _CWC_X86_CPU_H
 
@@ -20,7 +20,7 @@ enum {
 	NEEDS_SSE2	= 1 << 11,	/* which every x86-64 has */
 };
 
-static inline u32 core_cpu_features(void)
+static inline u32 impl_cpu_features(void)
 {
 	bool avx = boot_cpu_has(X86_FEATURE_AVX) &&
 		   cpu_has_xfeatures(XFEATURE_MASK_SSE | XFEATURE_MASK_YMM, NULL);
@@ -43,12 +43,12 @@ static inline u32 core_cpu_features(void)
 }
 
 /* Some CPUs lower their clock for zmm registers. */
-static inline u32 core_slow_features(void)
+static inline u32 impl_slow_features(void)
 {
 	return x86_prefers_ymm() ? NEEDS_AVX512 : 0;
 }
 
-static __always_inline bool core_simd_begin(void)
+static __always_inline bool impl_simd_begin(void)
 {
 	if (!crypto_simd_usable())
 		return false;
@@ -56,6 +56,6 @@ static __always_inline bool core_simd_begin(void)
 	return true;
 }
 
-#define core_simd_end() kernel_fpu_end()
+#define impl_simd_end() kernel_fpu_end()
 
 #endif /* _CWC_X86_CPU_H */

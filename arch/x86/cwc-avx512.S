@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 //
-// The cores of CWC-AES with AVX-512: counter mode, the hash, the two stitched,
+// The implementations of CWC-AES with AVX-512: counter mode, the hash, the two stitched,
 // and whole packets.  cwc-aes.S defines the counter blocks, the key stream S(i)
 // and the tag.  cwc-ctr512-asm.S, cwc-ifma-asm.S and cwc-runs-asm.S have the
 // methods.

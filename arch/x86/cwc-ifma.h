@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * CWC-HASH with IFMA, around the cores of cwc-avx512.S and cwc-ifma256.S.
+ * CWC-HASH with IFMA, around the implementations of cwc-avx512.S and cwc-ifma256.S.
  *
  * A vector is eight pieces, one to a lane.  The vector that is i from the end of a
  * stride is multiplied by Kh^(8 i) in every lane, and then each lane's sum by one of
@@ -115,7 +115,7 @@ DECLARE_IFMA256(vex);
 /* @k is reduced. */
 void cwc_ifma_set_row(u64 row[4], struct p127 k);
 
-/* Steps of struct cwc_core. */
+/* Steps of struct cwc_impl. */
 void cwc_ifma_prepare(struct cwc_key *key);
 void cwc_ifma256_prepare(struct cwc_key *key);
 void cwc_ifma_excerpt(const struct cwc_key *key, void *excerpt);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The x86-64 cores, for lib/cwc.c.  The assembly has each routine's contract. */
+/* The x86-64 implementations, for lib/cwc.c.  The assembly has each routine's contract. */
 #ifndef _X86_CWC_H
 #define _X86_CWC_H
 
@@ -190,7 +190,7 @@ static __always_inline int packet_avx512(const struct cwc_key *key, const void *
 /* Without IFMA, a stride has a piece for each power, and sealing runs a stride ahead. */
 #define NARROW_STRIDE (P127_POWERS * CWC_PIECE_SIZE)
 
-const struct cwc_core cwc_cores[] = { PORTABLE_CORE, {
+const struct cwc_impl cwc_impls[] = { PORTABLE_IMPL, {
 	{ "aesni", 400, NEEDS_AESNI },
 	.table_size = sizeof(struct cwc_scalar_table), .prepare = scalar_prepare,
 	.ctr = ctr_sse, .hash = portable_hash, .tag = tag_sse,

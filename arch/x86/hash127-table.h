@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The table of the x86 hash127 cores. */
+/* The table of the x86 hash127 implementations. */
 #ifndef _X86_HASH127_TABLE_H
 #define _X86_HASH127_TABLE_H
 

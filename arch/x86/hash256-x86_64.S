@@ -203,9 +203,9 @@
 	vpxor		\tmp, \dst, \dst
 .endm
 
-// Every core ends by jumping here, with its stack frame gone and the nine sums
+// Every implementation ends by jumping here, with its stack frame gone and the nine sums
 // in %ymm0 to %ymm8.  Makes one field element of them, xors it into the 32
-// bytes at SUM, and returns to the core's caller.  Clobbers vector registers 0
+// bytes at SUM, and returns to the implementation's caller.  Clobbers vector registers 0
 // to 15.
 SYM_FUNC_START_LOCAL(hash256_combine)
 	// With u^2 = u + v, Karatsuba's terms in u and in v stand for
@@ -700,7 +700,7 @@ SYM_FUNC_END(hash256_combine)
 .endm
 
 // The body of a function.  \isa is pclmul, vpclmul or gfni.
-.macro core isa, ctr
+.macro impl isa, ctr
 .set .Lround, 15
 .irp i, 0, 1, 2, 3, 4, 5, 6, 7, 8
 	vpxor		%xmm\i, %xmm\i, %xmm\i
@@ -733,27 +733,27 @@ SYM_FUNC_END(hash256_combine)
 // functions clobber vector registers 0 to 15 and take at most 400 bytes of
 // stack, and the GFNI ones clobber 0 to 27.
 SYM_FUNC_START(hash256_pclmul_avx2)
-	core		pclmul, 0
+	impl		pclmul, 0
 SYM_FUNC_END(hash256_pclmul_avx2)
 
 SYM_FUNC_START(hash256_ctr_pclmul_avx2)
-	core		pclmul, 1
+	impl		pclmul, 1
 SYM_FUNC_END(hash256_ctr_pclmul_avx2)
 
 SYM_FUNC_START(hash256_vpclmul_avx2)
-	core		vpclmul, 0
+	impl		vpclmul, 0
 SYM_FUNC_END(hash256_vpclmul_avx2)
 
 SYM_FUNC_START(hash256_ctr_vpclmul_avx2)
-	core		vpclmul, 1
+	impl		vpclmul, 1
 SYM_FUNC_END(hash256_ctr_vpclmul_avx2)
 
 SYM_FUNC_START(hash256_gfni_avx512)
-	core		gfni, 0
+	impl		gfni, 0
 SYM_FUNC_END(hash256_gfni_avx512)
 
 SYM_FUNC_START(hash256_ctr_gfni_avx512)
-	core		gfni, 1
+	impl		gfni, 1
 SYM_FUNC_END(hash256_ctr_gfni_avx512)
 
 // void hash256_key_stream_aesni(u8 *out, size_t len, const u32 round_keys[60]);

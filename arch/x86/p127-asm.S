@@ -4,7 +4,7 @@
 // hash127.  As in <crypto/p127.h>, a residue is "reduced" if it is below p, and
 // "loose" if it is below 2^127 + 8.
 //
-// A stride is the bytes of message that a core hashes between two steps of
+// A stride is the bytes of message that an implementation hashes between two steps of
 // Horner's rule.  If its coefficients are m[0] to m[n - 1], and the secret
 // point is r, the step is
 //
@@ -46,7 +46,7 @@
 .set	H0,	%rcx
 .set	H1,	%r8
 
-// A is A0 + 2^64 A1, and B likewise.  A core that folds within _p127_horner may
+// A is A0 + 2^64 A1, and B likewise.  An implementation that folds within _p127_horner may
 // use these four for other things between steps.
 .set	A0,	%r10
 .set	A1,	%r11
@@ -80,7 +80,7 @@
 // The epilogue: returns H.  \spare is as it was for _p127_enter.
 //
 // With the message, the sums would give away the key, so all 64 bytes are
-// wiped.  A core without \avx keeps no sums there.
+// wiped.  An implementation without \avx keeps no sums there.
 .macro	_p127_leave	spare=0, avx=1
 .if \avx
 	vzeroupper

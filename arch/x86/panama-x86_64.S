@@ -430,7 +430,7 @@
 // are blank, and src is not read.
 //
 // For both, blocks is at least 1.  Nothing need be aligned, and no buffer
-// overlaps the state, whose layout is the same for every core.  No branch or
+// overlaps the state, whose layout is the same for every implementation.  No branch or
 // address depends on a secret, since the tap only counts iterations.
 //
 // *_avx2 need AVX2, and *_avx512 also AVX-512 F and VL.  They use no stack, and

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The x86-64 cores, for lib/panama.c.  The assembly has each routine's contract. */
+/* The x86-64 implementations, for lib/panama.c.  The assembly has each routine's contract. */
 #ifndef _CWC_X86_PANAMA_H
 #define _CWC_X86_PANAMA_H
 
@@ -18,8 +18,8 @@ asmlinkage void panama_pull_avx2(struct panama_state *state, u8 *dst, const u8 *
 asmlinkage void panama_pull_avx512(struct panama_state *state, u8 *dst, const u8 *src,
 				   size_t blocks);
 
-const struct panama_core panama_cores[] = {
-	PORTABLE_CORE,
+const struct panama_impl panama_impls[] = {
+	PORTABLE_IMPL,
 	{ { "avx2", 300, NEEDS_AVX2 }, panama_push_avx2, panama_pull_avx2 },
 	{ { "avx512", 400, NEEDS_AVX512 }, panama_push_avx512, panama_pull_avx512 },
 	{}

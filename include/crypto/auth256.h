@@ -26,7 +26,7 @@ int auth256_mac(const u8 *r, size_t r_len, const u8 pad[AUTH256_TAG_SIZE],
 
 /* One message with the parameter b.  Its members are private, and take 113 KiB. */
 struct auth256_wide {
-	const struct auth256_core *core;
+	const struct auth256_impl *impl;
 	const u8 *r;
 	size_t r_len, buffered, used;
 	unsigned int b;

@@ -19,11 +19,11 @@
 
 /* The members of these structures are private. */
 struct cwc_key {
-	const struct cwc_core *core;
+	const struct cwc_impl *impl;
 	u64 cipher[62] __aligned(16);
 	union {
 		struct p127 powers[P127_POWERS];
-		u8 table[1472];		/* the core's, which begins with the powers */
+		u8 table[1472];		/* the implementation's, which begins with the powers */
 	} __aligned(64);
 };
 
@@ -43,11 +43,11 @@ struct cwc_stream {
 	bool may_sleep;
 	u8 filled, room;
 	u32 spent;			/* bytes, in this section */
-	const struct cwc_core *section;	/* the core of the one that is open, or NULL */
+	const struct cwc_impl *section;	/* the implementation of the one that is open, or NULL */
 };
 
 /**
- * cwc_prepare() - expand a key, for this CPU's best core
+ * cwc_prepare() - expand a key, for this CPU's best implementation
  * @key: the result, which any number of callers may then share; wipe it after use
  * @raw: the AES key
  * @len: 16, 24 or 32

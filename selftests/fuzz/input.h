@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the fuzzers in C share: choices from the input, and a sample from the portable core. */
+/*
+ * What the fuzzers in C share: choices from the input, and a sample from the portable
+ * implementation.
+ */
 #ifndef _CWC_FUZZ_INPUT_H
 #define _CWC_FUZZ_INPUT_H
 
@@ -47,12 +50,12 @@ static void choose_simd(void)
 	simd_forbidden = choose(4) == 3;
 }
 
-#define choose_core(table) ({				\
-	const typeof(*(table)) *_core = (table);	\
+#define choose_impl(table) ({				\
+	const typeof(*(table)) *_impl = (table);	\
 							\
-	for (size_t _n = choose(8); _n && _core[1].id.name; _n--) \
-		_core++;				\
-	core_usable(&_core->id) ? _core : (table);	\
+	for (size_t _n = choose(8); _n && _impl[1].id.name; _n--) \
+		_impl++;				\
+	impl_usable(&_impl->id) ? _impl : (table);	\
 })
 
 static struct cwc_key key;
@@ -62,7 +65,7 @@ struct sample {
 	u8 *nonce, *ad, *plaintext, *sealed;	/* the last ends with the tag */
 };
 
-/* Also sets @key, for any core. */
+/* Also sets @key, for any implementation. */
 static struct sample choose_sample(size_t ad_len)
 {
 	struct sample s = { ad_len, choose_length(40000), CWC_TAG_SIZE - choose(13) };
@@ -73,10 +76,10 @@ static struct sample choose_sample(size_t ad_len)
 	s.ad = chosen_bytes(ad_len);
 	s.plaintext = chosen_bytes(s.len);
 	s.sealed = malloc(s.len + s.tag_len);
-	CHECK(!cwc_prepare_aes(&key, cwc_cores, raw, key_len));
+	CHECK(!cwc_prepare_aes(&key, cwc_impls, raw, key_len));
 	CHECK(!cwc_seal(&key, s.nonce, s.ad, ad_len, s.plaintext, s.len, s.sealed, s.sealed + s.len,
 			s.tag_len));
-	CHECK(!cwc_prepare_aes(&key, choose_core(cwc_cores), raw, key_len));
+	CHECK(!cwc_prepare_aes(&key, choose_impl(cwc_impls), raw, key_len));
 	free(raw);
 	return s;
 }

@@ -11,7 +11,7 @@ from unittest import mock
 
 import atheris
 
-from tools.guest.cache import CHECKOUT
+from scripts.guest.cache import CHECKOUT
 
 with atheris.instrument_imports():
     from tools.cwc_check import dm_crypt, modules, strongswan

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Requests of each layout on any scatterlists, against the portable core on flat buffers. */
+/*
+ * Requests of each layout on any scatterlists, against the portable implementation on flat
+ * buffers.
+ */
 #define HIGHMEM 0
 #define PAGE_SIZE 4096
 
@@ -62,10 +65,10 @@ static int serve(struct aead_request *req, bool seal, enum cwc_layout layout, co
 {
 	static u8 excerpt[sizeof(key)] __aligned(CWC_EXCERPT_ALIGN);
 
-	if (key.core->excerpt)
-		key.core->excerpt(&key, excerpt);
+	if (key.impl->excerpt)
+		key.impl->excerpt(&key, excerpt);
 	choose_simd();
-	return cwc_serve(key.core, &key, excerpt, req, seal, layout, nonce,
+	return cwc_serve(key.impl, &key, excerpt, req, seal, layout, nonce,
 			 layout == CWC_BARE ? nonce : nonce + CWC_ESP_SALT_SIZE);
 }
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* libcwc's streams, in any parts and on any core, against one call of the portable core. */
+/*
+ * libcwc's streams, in any parts and on any implementation, against one call of the portable
+ * implementation.
+ */
 #include "input.h"
 #include "lib/auth256.h"
 #include "lib/hash127.h"
@@ -59,8 +62,8 @@ static void fuzz_mac(void)
 	int err;
 
 	simd_forbidden = true;
-	hash127_preferred = &choose_core(hash127_cores)->id;
-	auth256_preferred = &choose_core(auth256_cores)->id;
+	hash127_preferred = &choose_impl(hash127_impls)->id;
+	auth256_preferred = &choose_impl(auth256_impls)->id;
 	if (kind == HASH127) {
 		err = cwc_hash127(r, m, len, tag);
 		stream = cwc_hash127_stream_new(r);

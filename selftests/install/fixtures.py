@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from selftests.install.manual import commands
+from scripts.guest.cache import CHECKOUT
+from selftests.harness.manual import commands
 from selftests.install.system import System
-from tools.guest.cache import CHECKOUT
 
 
 @pytest.fixture(scope="session")

@@ -14,11 +14,11 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+from scripts.guest import Guest, debian, host, images, machines
+from scripts.guest.cache import CHECKOUT, entry, progress, run
+from scripts.guest.guest import ARGUMENTS
+from scripts.guest.kernels import Kernel
 from tools.cwc_check.modules import OURS
-from tools.guest import Guest, debian, host, images, machines
-from tools.guest.cache import CHECKOUT, entry, progress, run
-from tools.guest.guest import ARGUMENTS
-from tools.guest.kernels import Kernel
 
 # Debian's cloud kernels lack most drivers, so they unpack and boot soonest.
 PACKAGES = """

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import pytest
 
-from selftests.ipsec.network import Network, two_hosts
-from tools.guest import Guest
+from scripts.guest import Guest
+from scripts.hosts.network import Network, two_hosts
 
 
 @pytest.fixture

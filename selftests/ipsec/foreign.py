@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from selftests.ipsec.network import Network, wait_until
-from tools.guest import Guest, debian, kernels
-from tools.guest.cache import JOBS, entry, run
+from scripts.guest import Guest, debian, kernels
+from scripts.guest.cache import JOBS, entry, run
+from scripts.hosts.network import Network, wait_until
 
 
 def build(

@@ -4,7 +4,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from selftests.ipsec.network import Host, recording
+from scripts.hosts.network import Host, recording
 
 RECORD_SIZE = 4 + 8
 

@@ -14,9 +14,9 @@ import pytest
 from scapy.layers.ipsec import ESP
 from scapy.packet import Packet
 
-from selftests.ipsec.network import Host, Network, recording, unpack
+from scripts.hosts.network import Host, Network, recording, unpack
+from scripts.hosts.xfrm import Sa
 from selftests.ipsec.peer import IP_LAYER
-from selftests.ipsec.xfrm import Sa
 
 
 def require_gro(net: Network) -> None:

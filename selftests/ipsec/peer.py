@@ -14,10 +14,10 @@ from scapy.layers.ipsec import AH, ESP, AuthAlgo, CryptAlgo, SecurityAssociation
 from scapy.layers.l2 import Ether
 from scapy.packet import Packet, Raw
 
-from selftests.ipsec.network import Host, Network
-from selftests.ipsec.xfrm import AEADS, Sa, Suite, install
-from selftests.reference.auth256 import auth256
-from selftests.reference.cwc import CwcEsp
+from scripts.hosts.network import Host, Network
+from scripts.hosts.xfrm import AEADS, Sa, Suite, install
+from scripts.reference.auth256 import auth256
+from scripts.reference.cwc import CwcEsp
 
 IP_LAYER = {4: IP, 6: IPv6}
 

@@ -7,9 +7,9 @@ A transfer also fails if a capture shows no IPsec, or two packets with the same 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from scripts.hosts.network import Host, Network, wait_until
+from scripts.hosts.xfrm import Suite, connect
 from selftests.ipsec.ivs import unique_ivs
-from selftests.ipsec.network import Host, Network, wait_until
-from selftests.ipsec.xfrm import Suite, connect
 
 CHUNK = 65536
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * cwc_test runs batches of crypto API requests for selftests/kernel_api.py,
+ * cwc_test runs batches of crypto API requests for selftests/kmod/kernel_api.py,
  * which documents them and mirrors the records below.
  *
  * A batch, written to /proc/cwc_test, is a u32 count, that many struct

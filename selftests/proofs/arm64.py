@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""The arm64 instructions that the cores use, in objdump's syntax."""
+"""The arm64 instructions that the implementations use, in objdump's syntax."""
 
 import re
 

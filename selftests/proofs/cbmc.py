@@ -7,10 +7,10 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from scripts.guest import SetupError, debian
+from scripts.guest.cache import CHECKOUT, run
 from selftests.proofs.algebra import NotProved
 from selftests.proofs.image import INCLUDES
-from tools.guest import SetupError, debian
-from tools.guest.cache import CHECKOUT, run
 
 # A loop that could go on past its bound fails the proof.
 CHECKS = "--unwinding-assertions", "--drop-unused-functions"

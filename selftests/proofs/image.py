@@ -7,8 +7,8 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from selftests.cores.build import MACHINES, variables
-from tools.guest.cache import CHECKOUT, JOBS, locked, run
+from scripts.guest.cache import CHECKOUT, JOBS, locked, run
+from selftests.native.build import MACHINES, variables
 
 SOURCES = {
     "native": """
@@ -42,12 +42,12 @@ class Image:
         self.machine, self.tree = machine, tree
         tools = f"{MACHINES[machine][0]}-" if machine in MACHINES else ""
         syntax = [] if tools else ["-Mintel"]
-        with locked(tree / "build/cores" / machine) as directory:
+        with locked(tree / "build/native" / machine) as directory:
             objects = [f"{directory}/{source}.o" for source in SOURCES[machine]]
             settings = [f"O={directory}", *variables(machine)]
             if tree != CHECKOUT:
                 settings.append("CPPFLAGS=-w -D'_Static_assert(...)='")
-            run("make", JOBS, "-f", "selftests/cores/Makefile", *settings, *objects, cwd=tree)
+            run("make", JOBS, "-f", "selftests/native/Makefile", *settings, *objects, cwd=tree)
             image = directory / "image"
             run(f"{tools}ld", "-e0", "--unresolved-symbols=ignore-all", "-o", image, *objects)
             listing = run(f"{tools}objdump", "-d", "--no-show-raw-insn", *syntax, image)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Each core's table for an unknown key, with its sizes taken from the sources.
+"""Each implementation's table for an unknown key, with its sizes taken from the sources.
 
 An entry is any number in its range that is congruent to the right power.  lemmas.c shows that
 the functions that make entries give such numbers.

@@ -121,13 +121,13 @@ static int whole(bool sealing, const struct cwc_message *msg)
 	return cwc_end(NULL, sealing, msg->tag, msg->tag_len);
 }
 
-int cwc_seal_message(const struct cwc_core *core, const struct cwc_key *key, const void *excerpt,
+int cwc_seal_message(const struct cwc_impl *impl, const struct cwc_key *key, const void *excerpt,
 		     const struct cwc_message *msg)
 {
 	return whole(true, msg);
 }
 
-int cwc_open_message(const struct cwc_core *core, const struct cwc_key *key, const void *excerpt,
+int cwc_open_message(const struct cwc_impl *impl, const struct cwc_key *key, const void *excerpt,
 		     const struct cwc_message *msg)
 {
 	return whole(false, msg);

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""The x86-64 integer instructions that the cores use, in objdump's Intel syntax."""
+"""The x86-64 integer instructions that the implementations use, in objdump's Intel syntax."""
 
 import functools
 import re

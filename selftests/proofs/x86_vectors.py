@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""The x86-64 vector instructions that the cores use."""
+"""The x86-64 vector instructions that the implementations use."""
 
 import re
 

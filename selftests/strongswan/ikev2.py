@@ -19,7 +19,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from scapy.layers.inet import IP, UDP
 from scapy.layers.l2 import Ether
 
-from selftests.ipsec.network import Network
+from scripts.hosts.network import Network
 from selftests.ipsec.peer import to_west
 
 IKE_SA_INIT, IKE_AUTH, CREATE_CHILD_SA = 34, 35, 36

@@ -9,7 +9,7 @@ from . import modules
 from .system import read, run
 from .verdict import Problem
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
 UNMARKED = "0.1.0"  # whose modules carry no version
 
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The kernel's AES library, on Nettle's.  Where a core runs, both lay out round keys alike. */
+/*
+ * The kernel's AES library, on Nettle's.  Where an implementation runs, both lay out round keys
+ * alike.
+ */
 #pragma once
 #include <errno.h>
 #include <linux/kernel.h>

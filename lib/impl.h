@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * An implementation is an algorithm's arithmetic for one kind of CPU.
+ *
+ * Each algorithm has a table of them.  A row begins with a struct implementation named id,
+ * and goes on with the steps that the implementation offers.  The table is in arch/ARCH/NAME.h.
+ * Its first row is portable, and one with no name ends it.  All of an algorithm's
+ * implementations keep the same state, so the portable one can take over at any step.
+ */
+#ifndef _CWC_LIB_IMPL_H
+#define _CWC_LIB_IMPL_H
+
+#include <linux/kernel.h>
+#include <linux/string.h>
+
+struct impl {
+	const char *name;	/* which ends its drivers' names */
+	int priority;
+	u32 needs;		/* CPU features; with any, the steps also need the FPU */
+};
+
+#ifdef CONFIG_X86_64
+#include "../arch/x86/cpu.h"
+#elif defined(CONFIG_ARM64) && !defined(CONFIG_CPU_BIG_ENDIAN)
+#define IMPLS_ARM64
+#include "../arch/arm64/cpu.h"
+#else
+#define impl_cpu_features()	0
+#define impl_slow_features()	0
+#define impl_simd_begin()	false
+#define impl_simd_end()		((void)0)
+#endif
+
+#define for_each_impl(impl, table) for (impl = (table); impl->id.name; impl++)
+
+static inline bool impl_usable(const struct impl *impl)
+{
+	return !(impl->needs & ~impl_cpu_features());
+}
+
+/*
+ * As with the kernel's AES-GCM, an implementation that slows this CPU is only for those who name
+ * it.
+ */
+static inline int impl_priority(const struct impl *impl)
+{
+	return impl->needs & impl_slow_features() ? 1 : impl->priority;
+}
+
+/*
+ * impl_enter() begins a section, and returns the implementation that is to run in it: @impl, or
+ * the portable one if the FPU is unusable.  Give that to impl_leave().  Preemption
+ * may be off in between, so a section should last a few microseconds at most.
+ */
+#define impl_enter(impl, table) ({							\
+	typeof(impl) _impl = (impl);							\
+											\
+	unlikely(!_impl->id.needs) || likely(impl_simd_begin()) ? _impl : (table);	\
+})
+#define impl_leave(impl) ((impl)->id.needs ? impl_simd_end() : (void)0)
+
+/*
+ * The compiler spills secrets where C cannot name them.  So portable arithmetic is out of
+ * line, and its caller then overwrites the stack that it used: a short message's with a
+ * function of just that size, whose stores hide behind the arithmetic's last steps.
+ * selftests/modules/test_side_effects.py shows whether the sizes are enough.
+ */
+#define DEFINE_WIPE_STACK(name, bytes)				\
+static noinline void name(void)					\
+{								\
+	long stack[FEW_REGISTERS ? 1 : WIPE_WORDS(bytes)] __uninitialized; \
+								\
+	wipe_words(stack, ARRAY_SIZE(stack));			\
+	if (FEW_REGISTERS)					\
+		wipe_deep_stack();				\
+}
+
+#define WIPE_WORDS(bytes) (((bytes) + WIPE_MARGIN) / sizeof(long))
+
+/* For a build whose frames are larger than the kernel's. */
+#ifndef WIPE_MARGIN
+#define WIPE_MARGIN 0
+#endif
+
+/* A 32-bit machine spills up to 1.5 KiB, which is more than one frame may have. */
+#define FEW_REGISTERS (sizeof(long) < 8)
+
+/* memzero_explicit() would be a string instruction, which is slow to start. */
+static __always_inline void wipe_words(long *words, unsigned int count)
+{
+#pragma GCC unroll 128
+	for (unsigned int i = 0; i < count; i++)
+		WRITE_ONCE(words[i], 0);
+}
+
+static noinline __maybe_unused void wipe_deeper_stack(void)
+{
+	u8 stack[896] __uninitialized;
+
+	memzero_explicit(stack, sizeof(stack));
+}
+
+static noinline __maybe_unused void wipe_deep_stack(void)
+{
+	u8 stack[896 + 8 * WIPE_MARGIN] __uninitialized;
+
+	if (FEW_REGISTERS)
+		wipe_deeper_stack();
+	memzero_explicit(stack, sizeof(stack));
+}
+
+#endif /* _CWC_LIB_IMPL_H */

@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The engines of the tunnel table: pump.c, in User-Mode Linux or on this machine."""
+
+import os
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from scripts.bench import cpu, engines
+from scripts.bench.tables import Engine
+from scripts.bench.tunnel import network
+from scripts.guest import Guest, SetupError
+from scripts.guest.cache import entry, run
+from scripts.hosts.network import install_program
+
+HERE = Path(__file__).parent
+YMM_DRIVERS = "cwciv(cwcesp-cwc-aes-vaes-ifma256)", "seqiv(rfc4106-gcm-vaes-avx10_256)"
+
+
+def pump() -> Path:
+    def fill(draft: Path) -> None:
+        run("gcc", "-O2", "-Wall", "-Werror", "-o", draft / "pump", HERE / "pump.c")
+
+    return entry("bench-pump", (HERE / "pump.c").read_text(), fill) / "pump"
+
+
+def in_guest(guest: Guest) -> Engine:
+    """An SA that is older than the offload module does without it, so both kinds take turns."""
+    engines.in_guest(guest)
+    guest.put("/usr/bin/pump", pump().read_bytes())
+    if cpu.PREFERS_YMM:
+        install_program(guest)
+        for driver in YMM_DRIVERS:
+            guest.run(f"nettool instantiate '{driver}' 900")
+    for family in network.FAMILIES:
+        for offload in False, True:
+            if offload:
+                guest.run(f"modprobe {family.offload_module}")
+            for cipher in network.CIPHERS:
+                guest.run(network.build(family, cipher, offload))
+    return lambda case: guest.run("pump", case.encode()).stdout.decode()
+
+
+@contextmanager
+def running_kernel() -> Iterator[Engine]:
+    """Measures ESP with offload or without, as this machine has it, and loads neither module."""
+    shell = [*(["sudo"] if os.geteuid() else []), "sh", "-c"]
+    run(*shell, network.REMOVE_ALL)
+    try:
+        for family in network.FAMILIES:
+            offload = Path("/sys/module", family.offload_module).exists()
+            for cipher in network.CIPHERS:
+                try:
+                    run(*shell, "sh", stdin=network.build(family, cipher, offload).encode())
+                except SetupError as error:
+                    if cipher in ("cwc", "gcm"):
+                        raise SetupError(f"{error}'cwc-check xfrm' may say why.") from None
+                    run(*shell, f"ip netns delete {network.name(family, cipher, offload)}-east")
+        command = f"taskset --cpu-list {min(os.sched_getaffinity(0))} {shlex.quote(str(pump()))}"
+        yield lambda case: run(*shell, command, stdin=case.encode())
+    finally:
+        run(*shell, network.REMOVE_ALL)

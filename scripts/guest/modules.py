@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Builds the checkout's modules for a guest's kernel."""
+
+import re
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from scripts.guest.cache import CHECKOUT, JOBS, SetupError, locked, progress, run
+from scripts.guest.kernels import Kernel
+
+BUILD = CHECKOUT / "build"
+
+
+def mirror(tree: Path, edits: Mapping[str, bytes]) -> None:
+    """Makes tree a copy of the sources with edits, touching only the files that change."""
+    tops = [top for top in CHECKOUT.glob("[!.]*") if top != BUILD]
+    paths = (path for top in tops for path in (top, *top.rglob("*")))
+    files = [path for path in paths if path.is_file() and "__pycache__" not in path.parts]
+    wanted = {tree / file.relative_to(CHECKOUT): file.read_bytes() for file in files}
+    wanted |= {tree / name: content for name, content in edits.items()}
+    for file in set(tree.rglob("*")) - set(wanted):
+        if file.is_file():
+            file.unlink()
+    for file, content in wanted.items():
+        if not file.exists() or file.read_bytes() != content:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(content)
+            shutil.copymode(CHECKOUT / file.relative_to(tree), file)
+
+
+def make(kernel: Kernel, tree: Path, objects: Path, *arguments: str) -> None:
+    """Runs the project's Makefile.  Any warning is an error, now and the next time."""
+    output = run(
+        *kernel.toolchain,
+        *("make", "-s", JOBS, f"KDIR={kernel.headers}", f"ARCH={kernel.arch}", f"OBJDIR={objects}"),
+        *("CWC_TEST_MODULES=1", "W=1", "KCFLAGS=-Werror", *arguments),
+        cwd=tree,
+    )
+    # Debian may rebuild its compiler without rebuilding its kernel.
+    if re.search(r"\b(warning|error):(?! the compiler differs)", output, re.I):
+        shutil.rmtree(objects)
+        raise SetupError(f"the build for {kernel.name} warned:\n{output}")
+
+
+@contextmanager
+def installed(kernel: Kernel, edits: Mapping[str, bytes]) -> Iterator[Path]:
+    """Yields a root directory with the kernel's modules and ours.
+
+    edits maps paths in the checkout to the content that they are to have in this build.
+    """
+    with locked(BUILD / "guest" / (kernel.name + ("-edited" if edits else ""))) as work:
+        tree, root = CHECKOUT, work / "root"
+        shutil.rmtree(root, ignore_errors=True)
+        (root / "usr").mkdir(parents=True)
+        run("cp", "-r", kernel.directory / "lib", root / "usr")
+        if edits:
+            mirror(tree := work / "source", edits)
+        if not kernel.has_algorithms:
+            progress(f"Building the modules for {kernel.name}")
+            make(kernel, tree, work / "objects", "modules")
+            make(kernel, tree, work / "objects", "install", f"DESTDIR={root}/usr", "PREFIX=/")
+        run("depmod", "--basedir", root / "usr", kernel.modules.name)
+        yield root

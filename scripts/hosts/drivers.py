@@ -1,0 +1,113 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Which driver should carry an SA, which one does, and how to make it another."""
+
+import functools
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from scripts.guest import Guest
+from scripts.hosts.network import wait_until
+
+# What ESP asks the crypto API for.
+ESP_ALGORITHM = "cwciv(cwcesp(cwc(aes)))"
+
+# From worst to best, each with the CPU flags that it needs beyond the previous one's.
+X86_DRIVERS = {
+    "cwcesp-cwc-aes-aesni": {"aes", "ssse3", "sse4_1"},
+    "cwcesp-cwc-aes-aesni-avx": {"avx"},
+    "cwcesp-cwc-aes-aesni-avx2": {"avx2"},
+    "cwcesp-cwc-aes-vaes-avx2": {"vaes"},
+    # Or AVX-IFMA, which /proc/cpuinfo does not show: test_avx_ifma.py has that form.
+    "cwcesp-cwc-aes-vaes-ifma256": {"avx512bw", "avx512vl", "avx512ifma", "bmi2"},
+    "cwcesp-cwc-aes-vaes-avx512": {"avx512vbmi"},
+}
+ARM64_DRIVERS = {"cwcesp-cwc-aes-ce": {"aes", "asimd"}}
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    """An entry of /proc/crypto. fields has all its lines, such as "type" and "async"."""
+
+    name: str
+    driver: str
+    module: str
+    priority: int
+    refcnt: int
+    fields: dict[str, str]
+
+
+def drivers(guest: Guest, name: str) -> list[Algorithm]:
+    """The drivers now registered for an algorithm's name, the preferred one first."""
+    found = []
+    for entry in guest.sh("cat /proc/crypto").split("\n\n"):
+        lines = (line.partition(":") for line in entry.splitlines())
+        fields = {key.strip(): value.strip() for key, _, value in lines}
+        if fields.get("name") == name:
+            numbers = int(fields["priority"]), int(fields["refcnt"])
+            found.append(Algorithm(name, fields["driver"], fields["module"], *numbers, fields))
+    return sorted(found, key=lambda algorithm: -algorithm.priority)
+
+
+@functools.cache
+def flags(guest: Guest) -> frozenset[str]:
+    """Return the CPU's flags. A 32-bit kernel has no implementation that could use one."""
+    words = guest.sh("grep -Em1 '^(flags|Features)' /proc/cpuinfo").split()
+    return frozenset(words if guest.machine != "i386" else ())
+
+
+def supported_drivers(guest: Guest) -> list[str]:
+    """Return the accelerated drivers that the guest's CPU flags allow, from worst to best."""
+    supported = []
+    for driver, needed in (ARM64_DRIVERS if guest.machine == "arm64" else X86_DRIVERS).items():
+        if not needed <= flags(guest):
+            break
+        supported.append(driver)
+    return supported
+
+
+def best_driver(guest: Guest) -> str:
+    supported = supported_drivers(guest)
+    if not supported:
+        guest.run("modprobe cwc")
+        return drivers(guest, "cwcesp(cwc(aes))")[0].driver
+    # Bochs plays a Tiger Lake, which slows down for zmm registers, so they are not the default.
+    return supported[-2] if guest.kernel == "bochs" else supported[-1]
+
+
+def plain_aes(guest: Guest) -> str:
+    """Return the driver name of the kernel's plain C AES."""
+    guest.run("grep -q '^name *: aes$' /proc/crypto || modprobe aes_generic")
+    return drivers(guest, "aes")[-1].driver
+
+
+def generic_driver(guest: Guest) -> str:
+    """Return the driver name of the templates over that."""
+    aes = plain_aes(guest)
+    return f"cwcesp(cwc_base(ctr({aes}),{aes}))"
+
+
+def carriers(guest: Guest, algorithm: str = ESP_ALGORITHM) -> dict[str, int]:
+    """Return how many SAs use each driver: each holds a reference, and the registry one more."""
+    return {each.driver: each.refcnt - 1 for each in drivers(guest, algorithm) if each.refcnt > 1}
+
+
+def expect_carriers(guest: Guest, expected: dict[str, int], algorithm: str = ESP_ALGORITHM) -> None:
+    """Raise unless these are the drivers in use. A deleted SA lets go of its own a little late."""
+    try:
+        wait_until(lambda: carriers(guest, algorithm) == expected, "drivers", timeout=60)
+    except TimeoutError:
+        raise AssertionError(f"{carriers(guest, algorithm)} in use, not {expected}") from None
+
+
+@contextmanager
+def preferred(guest: Guest, instance: str, priority: int) -> Iterator[None]:
+    """Give new SAs this instance, by its priority. Its SAs must be deleted within the block."""
+
+    def remove() -> bool:
+        return b"busy" not in guest.run(f"nettool remove '{instance}'", check=False).stderr
+
+    wait_until(remove, f"{instance} to fall idle")
+    guest.run(f"nettool instantiate '{instance}' {priority}")
+    yield
+    wait_until(remove, f"{instance} to fall idle")

@@ -1,0 +1,126 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Every driver of the modules, what it needs of a CPU, and which guests have that."""
+
+import functools
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+
+import pytest
+
+from scripts.guest import Guest
+from scripts.guest.kernels import IN_BOCHS
+from scripts.hosts.drivers import ARM64_DRIVERS, X86_DRIVERS, flags
+from selftests.native import gfni
+
+
+@dataclass(frozen=True)
+class Impl:
+    """One implementation in a module, the drivers that offer it, and its /proc/cpuinfo flags."""
+
+    module: str
+    name: str
+    drivers: tuple[str, ...]
+    needs: frozenset[str]
+
+
+def family(module: str, prefixes: str, needs: dict[str, set[str]]) -> list[Impl]:
+    return [
+        Impl(module, name, tuple(f"{each}-{name}" for each in prefixes.split()), frozenset(needed))
+        for name, needed in needs.items()
+    ]
+
+
+_CWC = zip(X86_DRIVERS, accumulate(X86_DRIVERS.values(), lambda a, b: a | b), strict=True)
+_ARM64 = ARM64_DRIVERS.items()
+_PCLMUL = {"avx2", "pclmulqdq", "aes"}
+_VPCLMUL = _PCLMUL | {"vpclmulqdq", "vaes"}
+_AVX512 = {"avx512bw", "avx512vl"}
+
+#: Within a module, from worst to best.
+IMPLS = [
+    Impl("cwc", "generic", ("cwc_base", "cwcesp(cwc_base)"), frozenset()),
+    *family(
+        "cwc",
+        "cwc-aes cwcesp-cwc-aes",
+        {name.removeprefix("cwcesp-cwc-aes-"): needs for name, needs in (*_CWC, *_ARM64)},
+    ),
+    *family(
+        "hash127",
+        "hash127",
+        {"generic": set(), "avx2": {"avx2"}, "ifma-avx512": _AVX512 | {"avx512ifma"}},
+    ),
+    *family(
+        "auth256",
+        "hash256 auth256 auth256wc",
+        {
+            "generic": set(),
+            "neon": {"asimd"},
+            "sse2": {"sse2"},
+            "pclmul-avx2": _PCLMUL,
+            "vpclmul-avx2": _VPCLMUL,
+            "gfni-avx512": _VPCLMUL | _AVX512 | {"gfni", "avx512vbmi", "bmi2"},
+        },
+    ),
+    *family(
+        "panama", "panama panamahash", {"generic": set(), "avx2": {"avx2"}, "avx512": {"avx512vl"}}
+    ),
+]
+MODULES = tuple(dict.fromkeys(impl.module for impl in IMPLS))
+
+#: The flags, of those above, that QEMU emulates on any host.
+QEMU_FLAGS = frozenset("aes avx avx2 bmi2 pclmulqdq sse2 sse4_1 ssse3 vaes".split())
+QEMU_ARM64_FLAGS = frozenset(["aes", "asimd"])
+
+
+def impls(module: str) -> dict[str, Impl]:
+    return {impl.name: impl for impl in IMPLS if impl.module == module}
+
+
+def listed_name(driver: str) -> str:
+    """A driver's name in IMPLS, where the cwc_base template stands for all its instances."""
+    head, template, _ = driver.partition("cwc_base")
+    return head + template + ")" * head.count("(") if template else driver
+
+
+def host_flags() -> frozenset[str]:
+    return frozenset(Path("/proc/cpuinfo").read_text().split())
+
+
+def usable(guest: Guest, module: str) -> list[Impl]:
+    return [impl for impl in impls(module).values() if impl.needs <= flags(guest)]
+
+
+def needs_bochs(host: frozenset[str]) -> bool:
+    """Whether some driver can run neither in QEMU nor, under UML, on a host with these flags."""
+    offers = host, QEMU_FLAGS, QEMU_ARM64_FLAGS
+    return not all(any(impl.needs <= offer for offer in offers) for impl in IMPLS)
+
+
+def why_not(guest: Guest, impl: Impl) -> str | None:
+    """The reason, if there is one, not to test an implementation in this guest."""
+    if missing := impl.needs - flags(guest):
+        return f"the {guest.kernel} guest's CPU lacks {' '.join(sorted(missing))}"
+    if guest.kernel in IN_BOCHS and impl.needs <= QEMU_FLAGS:
+        return "Bochs is kept for the drivers that QEMU cannot run"
+    return None
+
+
+def require(guest: Guest, impl: Impl) -> None:
+    if reason := why_not(guest, impl):
+        pytest.skip(reason)
+
+
+@functools.cache
+def _mend_auth256(guest: Guest) -> None:
+    if gfni.is_faulty(guest):
+        path = guest.sh("modinfo -n auth256").strip()
+        guest.put(path, gfni.for_guest(guest, guest.get(path)))
+        guest.run("modprobe -r auth256")
+
+
+def load(guest: Guest, module: str) -> None:
+    """Loads a module in such a way that all its usable drivers can pass their self-tests."""
+    if module == "auth256":
+        _mend_auth256(guest)
+    guest.run(f"modprobe {module}")

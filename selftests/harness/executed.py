@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""A pytest plugin that ends a run with a table of which driver executed in which guest.
+
+It counts the driver that the kernel names in each reply, whatever the test asked for, and only
+for tests that passed.  The counts travel in the tests' reports, and so leave xdist's workers.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import pytest
+
+from selftests.harness.cpus import IMPLS, listed_name
+from selftests.harness.groups import EVERY
+from selftests.kmod import kernel_api
+
+
+class Ledger:
+    """With strict, a run in which some driver executed nowhere fails."""
+
+    def __init__(self, strict: bool) -> None:
+        self.strict = strict
+        self.requests: Counter[tuple[str, str]] = Counter()  # by kernel and driver
+
+    @pytest.hookimpl(hookwrapper=True)  # type: ignore[misc, unused-ignore]
+    def pytest_runtest_call(self, item: pytest.Item) -> Iterator[None]:
+        kernel_api.EXECUTED.clear()
+        yield
+        if counts := [[*key, count] for key, count in kernel_api.EXECUTED.items()]:
+            item.user_properties.append(("executed", counts))
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.when == "call" and report.passed:
+            properties: dict[str, Any] = dict(report.user_properties)
+            for kernel, driver, count in properties.get("executed", ()):
+                self.requests[kernel, listed_name(driver)] += count
+
+    def missing(self) -> list[str]:
+        seen = {driver for _, driver in self.requests}
+        return [driver for impl in IMPLS for driver in impl.drivers if driver not in seen]
+
+    def table(self) -> list[str]:
+        kernels = [name for name in EVERY if any(name == key[0] for key in self.requests)]
+        rows = [["", *kernels]]
+        for impl in IMPLS:
+            counts = (sum(self.requests[k, driver] for driver in impl.drivers) for k in kernels)
+            rows.append([f"{impl.module} {impl.name}", *(str(count or "-") for count in counts)])
+        return [f"{row[0]:22}" + "".join(f"{cell:>11}" for cell in row[1:]) for row in rows]
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if self.strict and self.missing() and session.exitstatus == pytest.ExitCode.OK:
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)  # type: ignore[misc, unused-ignore]
+    def pytest_terminal_summary(self, terminalreporter: Any) -> Iterator[None]:
+        yield  # to come after the list of skipped tests
+        if self.requests:
+            terminalreporter.section("requests that each driver executed")
+            for line in self.table():
+                terminalreporter.line(line)
+        if self.strict and self.missing():
+            terminalreporter.line(f"FAILED: executed nowhere: {' '.join(self.missing())}", red=True)

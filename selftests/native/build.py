@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""libcwc and the programs that test it, built for sanitizers and for other machines."""
+
+import functools
+import re
+from pathlib import Path
+
+from scripts.guest import Guest, debian
+from scripts.guest.cache import CHECKOUT, JOBS, locked, run
+from selftests.native import gfni
+
+PROGRAMS = sorted(file.stem for file in CHECKOUT.glob("crypto/*.kbuild"))
+SANITIZERS = {"sanitized": "address,undefined", "threads": "thread"}
+HARDENING = "-fstack-protector-strong -fno-omit-frame-pointer -D_FORTIFY_SOURCE=2"
+#: Debian's name for each machine, its compiler's and its libraries', and QEMU's.
+MACHINES = {
+    "i386": ("i686-linux-gnu", "i386-linux-gnu", "i386"),
+    "arm64": ("aarch64-linux-gnu", "aarch64-linux-gnu", "aarch64"),
+    "s390x": ("s390x-linux-gnu", "s390x-linux-gnu", "s390x"),
+}
+
+
+def variables(build: str) -> list[str]:
+    if build in SANITIZERS:
+        return [f"EXTRA_CFLAGS=-O1 -fsanitize={SANITIZERS[build]} -fno-sanitize-recover=all"]
+    if build == "fuzzing":
+        return ["CC=clang", "EXTRA_CFLAGS=-O1 -w -fsanitize=fuzzer-no-link,address"]
+    if build == "hardened":
+        return [f"EXTRA_CFLAGS={HARDENING}"]
+    if build in MACHINES:
+        compiler, libraries, _ = MACHINES[build]
+        usr = debian.sysroot("bookworm", ["libb2-dev", "nettle-dev"], build) / "usr"
+        archives = " ".join(f"{usr}/lib/{libraries}/lib{name}.a" for name in ("nettle", "b2"))
+        flags = f"EXTRA_CFLAGS=-static -idirafter {usr}/include"
+        return [f"CC={compiler}-gcc", flags, f"libraries={archives}"]
+    return []
+
+
+@functools.cache
+def command(build: str, program: str) -> list[str | Path]:
+    """build is "native", "hardened", "fuzzing", or a key of SANITIZERS or of MACHINES."""
+    directory = CHECKOUT / "build/native" / build
+    make = "make", "-s", JOBS, "-fselftests/native/Makefile", f"O={directory}", *variables(build)
+    with locked(directory):
+        run(*make, directory / program, cwd=CHECKOUT)
+    emulator = [f"qemu-{MACHINES[build][2]}"] if build in MACHINES else []
+    return [*emulator, directory / program]
+
+
+def put_in_guest(guest: Guest, program: str) -> str:
+    """Returns the command that starts it."""
+    binary = Path(command("native", program)[0])
+    guest.put(f"/tmp/{program}", gfni.for_guest(guest, binary.read_bytes()))
+    for name, path in re.findall(r"(\S+) => (\S+)", run("ldd", binary)):
+        if not name.startswith(("libc.", "libm.")):
+            guest.put(f"/tmp/{name}", Path(path).read_bytes())
+    return f"LD_LIBRARY_PATH=/tmp /tmp/{program}"
