@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
+#include <linux/sched.h>
+
 #include "cwc-request.h"
 
 /* The API has checked the upper limit. */
@@ -52,67 +54,103 @@ void cwc_flush_pages(struct scatterlist *sg, u32 at, u32 len)
 /* An skb's fragments, its head and ESP's trailer.  Pages that need mapping go one by one. */
 #define MAX_RUNS (PAGES_ARE_FLAT ? 19 : 1)
 
-/* The kernel's walks stop at each page, and skcipher_walk may allocate. */
-static __always_inline void walk(struct cwc_stream *stream, enum cwc_pass pass,
-				 struct cwc_run runs[MAX_RUNS], struct cwc_cursor *from,
+/* A request on its way through a stream, one part at a time. */
+struct walk {
+	struct cwc_stream stream;
+	struct cwc_run runs[MAX_RUNS + 1];	/* the part in hand, and room for the tag */
+	u32 count, len;				/* of that part */
+	bool may_sleep;
+};
+
+/* Unmaps the part in hand.  Some kernels take no pointer to const here. */
+static __always_inline void unmap_part(struct walk *w)
+{
+	if (!PAGES_ARE_FLAT && w->count) {
+		kunmap_local(w->runs->out);
+		kunmap_local((void *)w->runs->in);
+	}
+}
+
+/* Only between parts is neither a page mapped nor the FPU held, so only there may a walk sleep. */
+static void pass_part(struct walk *w, enum cwc_pass pass)
+{
+	cwc_pass_runs(&w->stream, pass, w->runs, w->count, w->len);
+	unmap_part(w);
+	if (w->may_sleep)
+		cond_resched();
+}
+
+/*
+ * Passes over all but the last part of @len bytes, and leaves that part mapped and in hand.
+ * The kernel's own walks stop at each page, and skcipher_walk may allocate.
+ */
+static __always_inline void walk(struct walk *w, enum cwc_pass pass, struct cwc_cursor *from,
 				 struct cwc_cursor *to, u32 len)
 {
-	for (u32 done; len; len -= done) {
-		u32 part = min(len, CWC_PART_SIZE), count = 0;
+	for (;;) {
+		u32 part = min(len, CWC_PART_SIZE), count = 0, done = 0;
 
-		for (done = 0; done < part && count < MAX_RUNS;) {
+		while (done < part && count < MAX_RUNS) {
 			u32 n = part - done;
 			u8 *in = cursor_map(from, &n), *out = cursor_map(to, &n);
 
-			runs[count++] = (struct cwc_run){ in, out, n };
+			w->runs[count++] = (struct cwc_run){ in, out, n };
 			from->at += n;
 			to->at += n;
 			done += n;
 		}
-		cwc_pass_runs(stream, pass, runs, count, done);
-		if (!PAGES_ARE_FLAT) {
-			kunmap_local(runs->out);
-			kunmap_local(runs->in);
-		}
+		w->count = count;
+		w->len = done;
+		len -= done;
+		if (!len)
+			return;
+		pass_part(w, pass);
 	}
 }
 
-static noinline void walk_one(struct cwc_stream *stream, enum cwc_pass pass,
-			      struct cwc_run runs[MAX_RUNS], struct scatterlist *sg, u32 at,
-			      u32 len)
+/* Passes over @len bytes of one list, to the end. */
+static noinline void walk_list(struct walk *w, enum cwc_pass pass, struct scatterlist *sg, u32 at,
+			       u32 len)
 {
 	struct cwc_cursor from = { sg, at }, to = from;
 
-	walk(stream, pass, runs, &from, &to, len);
+	walk(w, pass, &from, &to, len);
+	if (len)
+		pass_part(w, pass);
 }
 
 int cwc_walk(const struct cwc_key *key, struct aead_request *req, u32 text_offset,
-	     struct cwc_message *msg, bool seal, enum cwc_pass pass)
+	     struct cwc_message *msg, bool seal, enum cwc_pass pass, bool may_sleep)
 {
 	struct scatterlist *ciphertext = seal ? req->dst : req->src;
 	bool hash_only = pass == CWC_HASH_TEXT;
 	struct cwc_cursor from = { hash_only ? ciphertext : req->src, text_offset };
 	struct cwc_cursor to = { hash_only ? ciphertext : req->dst, text_offset };
-	struct cwc_stream stream __uninitialized;
-	struct cwc_run runs[MAX_RUNS] __uninitialized;
-	u32 end = text_offset + msg->len;
+	u32 end = text_offset + msg->len, ad_len = msg->ad_len;
+	struct walk w __uninitialized;
 	u8 copy[CWC_TAG_SIZE], *tag;
 	int err;
 
-	msg->ad = msg->ad_len && cwc_is_flat(req->src, msg->ad_len) ? sg_virt(req->src) : NULL;
-	cwc_begin(&stream, key, msg);
+	w.may_sleep = may_sleep;
+	msg->ad = NULL;
+	if (ad_len && ad_len <= CWC_PART_SIZE && cwc_is_flat(req->src, ad_len))
+		msg->ad = sg_virt(req->src);
+	cwc_begin(&w.stream, key, msg);
 	if (!msg->ad)
-		walk_one(&stream, CWC_HASH_AD, runs, req->src, 0, msg->ad_len);
-	walk(&stream, pass, runs, &from, &to, msg->len);
+		walk_list(&w, CWC_HASH_AD, req->src, 0, ad_len);
+	walk(&w, pass, &from, &to, msg->len);
 
+	/* The last part and the tag go together, so that a packet takes the FPU once. */
 	tag = cwc_flat(seal ? &to : &from, msg->tag_len);
 	if (!tag && !seal)
 		memcpy_from_sglist(copy, ciphertext, end, msg->tag_len);
-	err = cwc_end(&stream, seal, tag ?: copy, msg->tag_len);
+	w.runs[w.count] = (struct cwc_run){ NULL, tag ?: copy, msg->tag_len };
+	err = cwc_end_runs(&w.stream, pass, w.runs, w.count, w.len, seal);
+	unmap_part(&w);
 	if (!tag && seal)
 		memcpy_to_sglist(ciphertext, end, copy, msg->tag_len);
 	if (err && !hash_only)
-		walk_one(&stream, CWC_ERASE, runs, req->dst, text_offset, msg->len);
+		walk_list(&w, CWC_ERASE, req->dst, text_offset, msg->len);
 	if (seal || !hash_only)
 		cwc_written(req->dst, text_offset, msg->len + (seal ? msg->tag_len : 0));
 	return err;

@@ -58,7 +58,6 @@ static __always_inline int cwc_parse(struct cwc_message *msg, struct aead_reques
 	msg->ad_len = ad_len;
 	msg->len = req->cryptlen - overhead;
 	msg->tag_len = tag_len;
-	msg->may_sleep = req->base.flags & CRYPTO_TFM_REQ_MAY_SLEEP;
 	return 0;
 }
 
@@ -105,12 +104,13 @@ static inline void cwc_written(struct scatterlist *sg, u32 at, u32 len)
 
 /*
  * Serves a parsed request on any scatterlists, and writes or checks its tag.  @pass is
- * CWC_SEAL or CWC_OPEN, or CWC_HASH_TEXT if counter mode is the caller's.
+ * CWC_SEAL or CWC_OPEN, or CWC_HASH_TEXT if counter mode is the caller's.  With
+ * @may_sleep, a long request lets other tasks run between its parts.
  */
 int cwc_walk(const struct cwc_key *key, struct aead_request *req, u32 text_offset,
-	     struct cwc_message *msg, bool seal, enum cwc_pass pass);
+	     struct cwc_message *msg, bool seal, enum cwc_pass pass, bool may_sleep);
 
-/* Parses a request and serves it: in one step if it is flat, and otherwise by a walk. */
+/* Parses a request and serves it: in one step if it is flat and short, and otherwise by a walk. */
 static __always_inline int cwc_serve(const struct cwc_impl *impl, const struct cwc_key *key,
 				     const void *excerpt, struct aead_request *req, bool seal,
 				     enum cwc_layout layout, const u8 *salt, const u8 *iv)
@@ -125,7 +125,8 @@ static __always_inline int cwc_serve(const struct cwc_impl *impl, const struct c
 		return err;
 
 	/* Without text, one of the lists may be absent. */
-	if (unlikely(!msg.len) || !cwc_is_flat(req->src, msg.ad_len))
+	if (unlikely(!msg.len || msg.ad_len + msg.len > CWC_REGION_SIZE) ||
+	    !cwc_is_flat(req->src, msg.ad_len))
 		goto scattered;
 	msg.ad = sg_virt(req->src);
 	msg.in = cwc_flat(&from, msg.len + (seal ? 0 : msg.tag_len));
@@ -137,7 +138,8 @@ static __always_inline int cwc_serve(const struct cwc_impl *impl, const struct c
 	cwc_written(req->dst, offset, msg.len + (seal ? msg.tag_len : 0));
 	return err;
 scattered:
-	return cwc_walk(key, req, offset, &msg, seal, seal ? CWC_SEAL : CWC_OPEN);
+	return cwc_walk(key, req, offset, &msg, seal, seal ? CWC_SEAL : CWC_OPEN,
+			req->base.flags & CRYPTO_TFM_REQ_MAY_SLEEP);
 }
 
 /* If @alg is our driver of cwcesp(cwc(aes)), these serve cwciv's @req with its @tfm. */

@@ -65,12 +65,12 @@ static int cwc_setkey(struct crypto_aead *tfm, const u8 *key, unsigned int keyle
 	return 0;
 }
 
-static int cwc_authenticate(struct aead_request *req)
+static int cwc_authenticate(struct aead_request *req, u32 flags)
 {
 	struct cwc_request_ctx *rctx = aead_request_ctx(req);
 
 	return cwc_walk(cwc_tfm_key(crypto_aead_reqtfm(req)), req, req->assoclen, &rctx->msg,
-			rctx->encrypt, CWC_HASH_TEXT);
+			rctx->encrypt, CWC_HASH_TEXT, flags & CRYPTO_TFM_REQ_MAY_SLEEP);
 }
 
 static void cwc_ctr_done(crypto_completion_arg_t data, int err)
@@ -79,10 +79,8 @@ static void cwc_ctr_done(crypto_completion_arg_t data, int err)
 	struct cwc_request_ctx *rctx = aead_request_ctx(req);
 
 	/* A completion may run in softirq context. */
-	if (!err && rctx->encrypt) {
-		rctx->msg.may_sleep = false;
-		err = cwc_authenticate(req);
-	}
+	if (!err && rctx->encrypt)
+		err = cwc_authenticate(req, 0);
 	aead_request_complete(req, err);
 }
 
@@ -115,7 +113,7 @@ static int cwc_encrypt(struct aead_request *req)
 
 	rctx->encrypt = true;
 	return cwc_parse(&rctx->msg, req, true, CWC_BARE, NULL, req->iv) ?: cwc_ctr(req) ?:
-	       cwc_authenticate(req);
+	       cwc_authenticate(req, aead_request_flags(req));
 }
 
 /* The tag is checked first, so a forgery leaves the destination alone. */
@@ -125,7 +123,7 @@ static int cwc_decrypt(struct aead_request *req)
 
 	rctx->encrypt = false;
 	return cwc_parse(&rctx->msg, req, false, CWC_BARE, NULL, req->iv) ?:
-	       cwc_authenticate(req) ?: cwc_ctr(req);
+	       cwc_authenticate(req, aead_request_flags(req)) ?: cwc_ctr(req);
 }
 
 static int cwc_init_tfm(struct crypto_aead *tfm)

@@ -5,8 +5,8 @@
 
 #include "auth256.h"
 
-/* Adding up the lanes ends each section, and takes as long as 4 KiB. */
-#define SECTION_LEN 65536
+/* Adding up the lanes ends each FPU region, and takes as long as 4 KiB. */
+#define MAX_REGION 65536
 
 static_assert(sizeof_field(struct auth256_wide, work) >= HASH256_WORK_SIZE(64) + 63);
 static_assert(sizeof_field(struct auth256_wide, state) >= sizeof(struct hash256_state));
@@ -46,13 +46,14 @@ static void hash_segments(struct auth256_wide *ctx, const u8 *m, size_t len)
 {
 	void *work = PTR_ALIGN(&ctx->work[0], 64);
 	struct hash256_state *state = state_of(ctx);
+	struct fpu_region region __uninitialized;
 
 	for (size_t n; len; m += n, len -= n, state->len += n) {
-		const struct auth256_impl *impl = impl_enter(ctx->impl, auth256_impls);
+		const struct auth256_impl *impl = impl_enter(ctx->impl, auth256_impls, &region);
 
-		n = min_t(size_t, len, SECTION_LEN);
+		n = min_t(size_t, len, MAX_REGION);
 		impl->sliced(state->points, work, m, ctx->r + state->len, n, ctx->b);
-		impl_leave(impl);
+		impl_leave(impl, &region);
 		state->has_points = true;
 		ctx->used = max_t(size_t, ctx->used, HASH256_WORK_SIZE(impl->word_size) + 63);
 	}

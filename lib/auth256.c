@@ -18,12 +18,12 @@
 
 #include "auth256.h"
 
-/* A span is one section. */
+/* A span takes one FPU region. */
 #define MAX_SPAN 16384
 /* Fewer bytes than this take longer in a batch of their own than pair by pair. */
 #define MIN_BATCH(word_size) (2048 + 128 * (word_size))
 
-static void key_stream(u8 *out, size_t len, const struct aes_enckey *aes, u64 counter)
+static noinline void key_stream(u8 *out, size_t len, const struct aes_enckey *aes, u64 counter)
 {
 	u8 block[AES_BLOCK_SIZE] = {};
 
@@ -33,26 +33,24 @@ static void key_stream(u8 *out, size_t len, const struct aes_enckey *aes, u64 co
 	}
 }
 
-static void key_stream_generic(u8 *out, size_t len, const struct aes_enckey *aes)
+/* Gives whole batches to @impl's circuit, and returns how many of the span's bytes they were. */
+static noinline size_t hash_batches(const struct auth256_impl *impl, struct hash256_state *state,
+				    const struct hash256_span *span)
 {
-	key_stream(out, len, aes, 0);
-}
-
-/* Returns how many of the span's first bytes it has hashed. */
-static size_t hash_batches(struct hash256_state *state, const struct hash256_span *span,
-			   hash256_sliced_fn *sliced, size_t word_size)
-{
-	size_t len = round_down(span->len, 8 * word_size * HASH256_PAIR_SIZE);
+	size_t len = round_down(span->len, 8 * impl->word_size * HASH256_PAIR_SIZE);
+	struct fpu_region region __uninitialized;
 	void *work;
 
-	if (span->len - len >= MIN_BATCH(word_size))
+	if (span->len - len >= MIN_BATCH(impl->word_size))
 		len = span->len;
 	work = len && span->r ? auth256_get_work() : NULL;
 	if (!work)
 		return 0;
-	sliced(state->points, work, span->m, span->r, len, 1);
-	memzero_explicit(work, HASH256_WORK_SIZE(word_size));
-	auth256_put_work();
+	impl = impl_enter(impl, auth256_impls, &region);
+	impl->sliced(state->points, work, span->m, span->r, len, 1);
+	impl_leave(impl, &region);
+	memzero_explicit(work, HASH256_WORK_SIZE(impl->word_size));
+	auth256_put_work(work);
 	wipe_circuit_stack();
 	return len;
 }
@@ -75,18 +73,13 @@ static void hash_from(size_t start, struct hash256_state *state, const struct ha
 		wipe_deep_stack();
 }
 
-static void hash_generic(struct hash256_state *state, const struct hash256_span *span)
+static noinline void hash_generic(const struct auth256_impl *impl, struct hash256_state *state,
+				  const struct hash256_span *span)
 {
-	hash_from(hash_batches(state, span, hash256_sliced_64, 8), state, span);
+	hash_from(hash_batches(impl, state, span), state, span);
 }
 
-static inline void hash_128(struct hash256_state *state, const struct hash256_span *span)
-{
-	hash_from(hash_batches(state, span, hash256_sliced_128, 16), state, span);
-}
-
-static void prf_generic(const struct blake2s_ctx *prf, u8 first, const u8 *in, size_t len,
-			u8 *out)
+static noinline void prf_generic(const struct blake2s_ctx *prf, const u8 *in, size_t len, u8 *out)
 {
 	struct blake2s_ctx ctx = *prf;
 
@@ -95,8 +88,7 @@ static void prf_generic(const struct blake2s_ctx *prf, u8 first, const u8 *in, s
 }
 
 #define SLICED(bits) .sliced = hash256_sliced_##bits, .word_size = (bits) / 8
-#define PORTABLE_IMPL \
-	{ { "generic", 100 }, hash_generic, key_stream_generic, prf_generic, SLICED(64) }
+#define PORTABLE_IMPL { { "generic", 100 }, SLICED(64) }
 
 #ifdef CONFIG_X86_64
 #include "../arch/x86/auth256.h"
@@ -108,6 +100,49 @@ const struct auth256_impl auth256_impls[] = { PORTABLE_IMPL, {} };
 
 const struct impl *auth256_preferred __ro_after_init = &auth256_impls[0].id;
 
+void hash256_hash_span(const struct auth256_impl *impl, struct hash256_state *state,
+		       const struct hash256_span *span)
+{
+	struct fpu_region region __uninitialized;
+
+	if (!impl->hash) {
+		hash_generic(impl, state, span);
+	} else if (likely(fpu_begin(&region))) {
+		impl->hash(state, span);
+		fpu_end(&region);
+	} else {
+		hash_generic(auth256_impls, state, span);
+	}
+}
+
+void hash256_key_stream(const struct auth256_impl *impl, u8 *out, size_t len,
+			const struct aes_enckey *aes)
+{
+	struct fpu_region region __uninitialized;
+
+	if (impl->key_stream && fpu_begin(&region)) {
+		impl->key_stream(out, len, aes);
+		fpu_end(&region);
+	} else {
+		key_stream(out, len, aes, 0);
+	}
+	wipe_deep_stack();
+}
+
+void auth256_prf(const struct auth256_impl *impl, const struct blake2s_ctx *prf, u8 first,
+		 const u8 *in, size_t len, u8 *out)
+{
+	struct fpu_region region __uninitialized;
+
+	if (impl->prf && likely(fpu_begin(&region))) {
+		impl->prf(prf, first, in, len, out);
+		fpu_end(&region);
+	} else {
+		prf_generic(prf, in, len, out);
+		wipe_deep_stack();
+	}
+}
+
 /* Hashes the whole pairs in @m, which start at byte @pos of the message, and then @last. */
 static void hash_pairs(const struct hash256_key *key, struct hash256_state *state, u64 pos,
 		       const u8 *m, size_t len, const u8 *last)
@@ -116,7 +151,6 @@ static void hash_pairs(const struct hash256_key *key, struct hash256_state *stat
 		struct hash256_span span = {
 			.m = m, .aes = key->aes, .counter = pos / AES_BLOCK_SIZE,
 		};
-		const struct auth256_impl *impl;
 		size_t room = MAX_SPAN;
 
 		if (pos < key->len) {
@@ -126,9 +160,7 @@ static void hash_pairs(const struct hash256_key *key, struct hash256_state *stat
 		span.len = min(len, room);
 		if (span.len < room)
 			swap(span.last, last);
-		impl = impl_enter(key->impl, auth256_impls);
-		impl->hash(state, &span);
-		impl_leave(impl);
+		hash256_hash_span(key->impl, state, &span);
 		pos += span.len;
 		m += span.len;
 		len -= span.len;
@@ -195,11 +227,7 @@ EXPORT_SYMBOL_GPL(auth256_mac);
 static struct hash256_key fill(const struct auth256_impl *impl, const struct aes_enckey *aes,
 			       u8 *cache, size_t len)
 {
-	const struct auth256_impl *section = impl_enter(impl, auth256_impls);
-
-	section->key_stream(cache, len, aes);
-	impl_leave(section);
-	wipe_deep_stack();
+	hash256_key_stream(impl, cache, len, aes);
 	return (struct hash256_key){ impl, cache, len, aes };
 }
 
@@ -218,7 +246,7 @@ void auth256_prepare(const struct auth256_impl *impl, struct auth256_key *key,
 
 		blake2s_init_key(&key->prf, AUTH256_TAG_SIZE, raw, AUTH256_KEY_SIZE);
 		blake2s_update(&key->prf, &first, 1);
-		prf_generic(&key->prf, first, &first, 0, hash_key);
+		prf_generic(&key->prf, &first, 0, hash_key);
 		/* That byte is still in the buffer, and a tag's is the next number. */
 		key->prf.buf[0]++;
 		raw = hash_key;
@@ -229,16 +257,6 @@ void auth256_prepare(const struct auth256_impl *impl, struct auth256_key *key,
 	key->long_cache = NULL;
 	key->variant = variant;
 	wipe_deep_stack();
-}
-
-static void final_prf(const struct auth256_key *key, u8 first, const u8 *in, size_t len, u8 *out)
-{
-	const struct auth256_impl *impl = impl_enter(key->hash.impl, auth256_impls);
-
-	impl->prf(&key->prf, first, in, len, out);
-	impl_leave(impl);
-	if (impl->prf == prf_generic)
-		wipe_deep_stack();
 }
 
 int auth256_process(const struct auth256_key *key, struct auth256_stream *stream, const u8 *data,
@@ -263,9 +281,10 @@ int auth256_process(const struct auth256_key *key, struct auth256_stream *stream
 	if (key->variant == HASH256) {
 		memcpy(out, stream->hash.sum, HASH256_DIGEST_SIZE);
 	} else if (key->variant == AUTH256) {
-		final_prf(key, 1, stream->hash.sum, HASH256_DIGEST_SIZE, out);
+		auth256_prf(key->hash.impl, &key->prf, 1, stream->hash.sum, HASH256_DIGEST_SIZE,
+			    out);
 	} else if (stream->nonce_len == AUTH256_NONCE_SIZE) {
-		final_prf(key, 3, stream->nonce, AUTH256_NONCE_SIZE, out);
+		auth256_prf(key->hash.impl, &key->prf, 3, stream->nonce, AUTH256_NONCE_SIZE, out);
 		crypto_xor(out, stream->hash.sum, HASH256_DIGEST_SIZE);
 	} else {
 		err = -EINVAL;

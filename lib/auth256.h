@@ -42,6 +42,11 @@ struct hash256_state {
 
 struct auth256_impl {
 	struct impl id;
+	/*
+	 * An implementation has the next three steps or none of them.  Portable code stands in for
+	 * them, outside any FPU region, since it calls the kernel's AES and BLAKE2s.
+	 */
+
 	/* Adds the span's hash to the hash so far. */
 	void (*hash)(struct hash256_state *state, const struct hash256_span *span);
 	/* Writes the first @len bytes of the key stream: one or more pairs. */
@@ -54,24 +59,23 @@ struct auth256_impl {
 };
 
 /*
- * With b = 1, the implementations that have nothing faster give long spans to a circuit of up to
- * this size.  Whoever uses this library supplies the CPU's or the thread's work area, zeroed, or
- * else NULL.  Nothing may sleep until it is put back.
+ * With b = 1, an implementation that has no hash() step gives long spans to its circuit, which
+ * needs a work area of up to this size.  auth256_get_work() returns one that is zeroed, or NULL
+ * if there is none to be had.  Nothing may sleep until it is zeroed again and put back.
  */
 #define AUTH256_WORK_SIZE HASH256_WORK_SIZE(16)
 void *auth256_get_work(void);
-void auth256_put_work(void);
+void auth256_put_work(void *work);
 /* In the kernel, these come first and last. */
 int auth256_alloc_work(void);
 void auth256_free_work(void);
 
-/* The circuits spill further than other code. */
+/* The circuits spill further than one frame may reach. */
 static noinline __maybe_unused void wipe_circuit_stack(void)
 {
-	u8 stack[FEW_REGISTERS ? 256 : 1664 + 8 * WIPE_MARGIN] __uninitialized;
+	u8 stack[FEW_REGISTERS ? 256 : 768] __uninitialized;
 
-	if (FEW_REGISTERS)
-		wipe_deep_stack();
+	wipe_deep_stack();
 	memzero_explicit(stack, sizeof(stack));
 }
 
@@ -113,6 +117,14 @@ struct auth256_stream {
 	u8 nonce[AUTH256_NONCE_SIZE];
 	unsigned int nonce_len;
 };
+
+/* These do what the three steps do, on any implementation and with or without the FPU. */
+void hash256_hash_span(const struct auth256_impl *impl, struct hash256_state *state,
+		       const struct hash256_span *span);
+void hash256_key_stream(const struct auth256_impl *impl, u8 *out, size_t len,
+			const struct aes_enckey *aes);
+void auth256_prf(const struct auth256_impl *impl, const struct blake2s_ctx *prf, u8 first,
+		 const u8 *in, size_t len, u8 *out);
 
 /* auth256_mac() on an implementation of the caller's choice. */
 int __auth256_mac(const struct auth256_impl *impl, const u8 *r, size_t r_len, const u8 *pad,

@@ -62,7 +62,6 @@ int cwc_stream_ad(struct cwc_stream *stream, const u8 *ad, size_t len)
 	if (!stream->key || stream->len || !len_ok(stream->ad_len, len))
 		return -EINVAL;
 	cwc_pass(stream, CWC_HASH_AD, ad, len, (u8 *)ad);
-	cwc_pause(stream);
 	return 0;
 }
 EXPORT_SYMBOL_GPL(cwc_stream_ad);
@@ -72,7 +71,6 @@ static int text(struct cwc_stream *stream, enum cwc_pass pass, const u8 *in, siz
 	if (!stream->key || !len_ok(stream->len, len) || overlap_partly(in, out, len))
 		return -EINVAL;
 	cwc_pass(stream, pass, in, len, out);
-	cwc_pause(stream);
 	return 0;
 }
 

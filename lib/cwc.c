@@ -12,15 +12,12 @@
  */
 #include <crypto/algapi.h>
 #include <linux/cache.h>
-#include <linux/sched.h>
 
 #include "cwc.h"
 
 /* The fewest whole blocks that are also whole pieces of the hash. */
 #define UNIT_SIZE	48U
 #define SEAM_SIZE	sizeof_field(struct cwc_stream, seam)
-/* A run takes at most about as long as this many bytes, besides its own. */
-#define RUN_COST	256
 
 static_assert(sizeof(struct aes_enckey) <= sizeof_field(struct cwc_key, cipher));
 
@@ -205,7 +202,7 @@ static __always_inline int cwc_packet(const struct cwc_impl *impl, const struct 
 	return err;
 }
 
-/* Serves a message that fits one section. */
+/* Serves a message that fits one FPU region. */
 static __always_inline int cwc_short(const struct cwc_impl *impl, const struct cwc_key *key,
 				     const void *excerpt, bool seal, const struct cwc_message *msg)
 {
@@ -295,7 +292,7 @@ static __always_inline void cwc_run(const struct cwc_impl *impl, struct cwc_stre
 	}
 }
 
-/* Makes a pass over some of a section's bytes.  For the last two passes, they are the tag. */
+/* Makes a pass over some of a message's bytes.  For the last two passes, they are the tag. */
 static __always_inline int cwc_stream_steps(const struct cwc_impl *impl, struct cwc_stream *s,
 					    enum cwc_pass pass, const struct cwc_run *runs,
 					    u32 count, u32 len)
@@ -345,31 +342,43 @@ static __always_inline bool is_row(const struct cwc_impl *impl, size_t n)
 
 static_assert(ARRAY_SIZE(cwc_impls) <= 9, "ON_ROW() needs a case for each row");
 
-static void cwc_yield(struct cwc_stream *s)
+static noinline int cwc_steps(const struct cwc_impl *impl, struct cwc_stream *s, enum cwc_pass pass,
+			      const struct cwc_run *runs, u32 count, u32 len)
 {
-	if (s->section)
-		impl_leave(s->section);
-	s->section = NULL;
-	s->spent = 0;
-	if (s->may_sleep)
-		cond_resched();
+	return ON_ROW(impl, stream_steps, s, pass, runs, count, len);
 }
 
-/* A section goes on from one step to the next, so a scattered packet takes the FPU once. */
-int cwc_pass_runs(struct cwc_stream *s, enum cwc_pass pass, const struct cwc_run *runs, u32 count,
-		  u32 len)
+void cwc_pass_runs(struct cwc_stream *s, enum cwc_pass pass, const struct cwc_run *runs, u32 count,
+		   u32 len)
 {
-	if (s->spent + len > CWC_SECTION_SIZE)
-		cwc_yield(s);
-	s->spent += len + count * RUN_COST;
+	struct fpu_region region __uninitialized;
+	const struct cwc_impl *impl;
+
 	if (pass == CWC_ERASE) {
 		for (; count--; runs++)
 			memset(runs->out, 0, runs->len);
-		return 0;
+		return;
 	}
-	if (!s->section)
-		s->section = impl_enter(s->key->impl, cwc_impls);
-	return ON_ROW(s->section, stream_steps, s, pass, runs, count, len);
+	impl = impl_enter(s->key->impl, cwc_impls, &region);
+	cwc_steps(impl, s, pass, runs, count, len);
+	impl_leave(impl, &region);
+	wipe_stream_stack();
+}
+
+int cwc_end_runs(struct cwc_stream *s, enum cwc_pass pass, const struct cwc_run *runs, u32 count,
+		 u32 len, bool seal)
+{
+	struct fpu_region region __uninitialized;
+	const struct cwc_impl *impl = impl_enter(s->key->impl, cwc_impls, &region);
+	int err;
+
+	if (count)
+		cwc_steps(impl, s, pass, runs, count, len);
+	err = cwc_steps(impl, s, seal ? CWC_TAG : CWC_VERIFY, runs + count, 1, runs[count].len);
+	impl_leave(impl, &region);
+	wipe_words((long *)s, sizeof(*s) / sizeof(long));
+	wipe_stream_stack();
+	return err;
 }
 
 void cwc_pass(struct cwc_stream *stream, enum cwc_pass pass, const u8 *in, size_t len, u8 *out)
@@ -384,13 +393,10 @@ void cwc_begin(struct cwc_stream *stream, const struct cwc_key *key, const struc
 {
 	stream->key = key;
 	stream->counter = msg->counter;
-	stream->section = NULL;
 	stream->ad_len = 0;
 	stream->len = 0;
 	stream->end = msg->len;
-	stream->spent = 0;
 	stream->filled = 0;
-	stream->may_sleep = msg->may_sleep;
 	stream->hash = (struct p127){};
 	if (msg->ad && cwc_is_short_piece(msg->ad_len)) {
 		stream->ad_len = msg->ad_len;
@@ -400,20 +406,9 @@ void cwc_begin(struct cwc_stream *stream, const struct cwc_key *key, const struc
 	}
 }
 
-void cwc_pause(struct cwc_stream *stream)
-{
-	cwc_yield(stream);
-	wipe_stream_stack();
-}
-
 int cwc_end(struct cwc_stream *stream, bool seal, u8 *tag, size_t tag_len)
 {
-	int err = cwc_pass_runs(stream, seal ? CWC_TAG : CWC_VERIFY,
-				&(struct cwc_run){ .out = tag }, 1, tag_len);
-
-	wipe_words((long *)stream, offsetof(struct cwc_stream, may_sleep) / sizeof(long));
-	cwc_pause(stream);
-	return err;
+	return cwc_end_runs(stream, CWC_TAG, &(struct cwc_run){ NULL, tag, tag_len }, 0, 0, seal);
 }
 
 static noinline int cwc_long(const struct cwc_key *key, bool seal, const struct cwc_message *msg)
@@ -425,20 +420,21 @@ static noinline int cwc_long(const struct cwc_key *key, bool seal, const struct 
 	cwc_pass(&stream, seal ? CWC_SEAL : CWC_OPEN, msg->in, msg->len, msg->out);
 	err = cwc_end(&stream, seal, msg->tag, msg->tag_len);
 	if (err)
-		cwc_pass(&stream, CWC_ERASE, msg->out, msg->len, msg->out);
+		memset(msg->out, 0, msg->len);
 	return err;
 }
 
 static __always_inline int cwc_whole(const struct cwc_impl *impl, const struct cwc_key *key,
 				     const void *excerpt, bool seal, const struct cwc_message *msg)
 {
+	struct fpu_region region __uninitialized;
 	int err;
 
-	if (unlikely((u64)msg->ad_len + msg->len > CWC_SECTION_SIZE))
+	if (unlikely((u64)msg->ad_len + msg->len > CWC_REGION_SIZE))
 		return cwc_long(key, seal, msg);
-	impl = impl_enter(impl, cwc_impls);
+	impl = impl_enter(impl, cwc_impls, &region);
 	err = ON_ROW(impl, short, key, excerpt, seal, msg);
-	impl_leave(impl);
+	impl_leave(impl, &region);
 	return err;
 }
 

@@ -18,7 +18,6 @@ struct cwc_message {
 	u8 *out, *tag;
 	size_t ad_len, len;
 	u8 tag_len;
-	bool may_sleep;
 };
 
 /* Some bytes of a scattered text, at least one, that are in one piece on both sides. */
@@ -150,26 +149,25 @@ enum cwc_pass {
 	CWC_VERIFY,
 };
 
-/* The most bytes in one section: a jumbo frame, or a TLS record. */
-#define CWC_SECTION_SIZE	(16384U + 256)
-/*
- * A longer message goes in parts that are whole units, and whole strides of most implementations.
- */
-#define CWC_PART_SIZE		rounddown(CWC_SECTION_SIZE, P127_POWERS * CWC_PIECE_SIZE)
+/* The most bytes in one FPU region: a jumbo frame, or a TLS record. */
+#define CWC_REGION_SIZE	(16384U + 256)
+/* A longer message goes in parts that are whole blocks, coefficients and, mostly, strides. */
+#define CWC_PART_SIZE	rounddown(CWC_REGION_SIZE, P127_POWERS * CWC_PIECE_SIZE)
 
 /*
- * The streaming functions without their checks.  A stream begins at @msg's counter, with its
- * associated data unless msg->ad is NULL, and has just its length of text unless that is 0.
- * These may leave a section open, so the caller must not sleep before cwc_pause() or cwc_end().
+ * These are the streaming functions without their checks.  None sleeps, or returns with the FPU
+ * held.  A stream begins at @msg's counter, and hashes msg->ad at once unless that is NULL.
+ * msg->len is the length of the whole text, or 0 if that is not known yet.
  */
 void cwc_begin(struct cwc_stream *stream, const struct cwc_key *key, const struct cwc_message *msg);
 void cwc_pass(struct cwc_stream *stream, enum cwc_pass pass, const u8 *in, size_t len, u8 *out);
 /* The same for @count runs, which have @len bytes in all, and at most CWC_PART_SIZE. */
-int cwc_pass_runs(struct cwc_stream *stream, enum cwc_pass pass, const struct cwc_run *runs,
-		  u32 count, u32 len);
-/* Ends the section, and wipes the stack that the passes used. */
-void cwc_pause(struct cwc_stream *stream);
-/* Pauses, and wipes the stream, which is then fit only for CWC_ERASE. */
+void cwc_pass_runs(struct cwc_stream *stream, enum cwc_pass pass, const struct cwc_run *runs,
+		   u32 count, u32 len);
+/* Writes or checks the tag, and wipes the stream, which is then fit only for CWC_ERASE. */
 int cwc_end(struct cwc_stream *stream, bool seal, u8 *tag, size_t tag_len);
+/* Does cwc_pass_runs() and cwc_end() in one FPU region.  The tag is at @runs[@count].out. */
+int cwc_end_runs(struct cwc_stream *stream, enum cwc_pass pass, const struct cwc_run *runs,
+		 u32 count, u32 len, bool seal);
 
 #endif /* _LIB_CWC_H */

@@ -7,7 +7,7 @@
 #include "hash127.h"
 
 #define WORD		HASH127_WORD_SIZE
-#define MAX_SECTION	4096
+#define MAX_REGION	4096
 
 /* Strides, in words.  A table for one use is on the stack, and so is smaller. */
 #define PREPARED_WORDS	64
@@ -35,14 +35,15 @@ static __always_inline size_t hash_strides(const struct hash127_impl *impl, cons
 					   size_t stride, const u8 *words, size_t len,
 					   struct p127 *h)
 {
+	struct fpu_region region __uninitialized;
 	size_t done = 0, n;
 
 	for (len = round_down(len, stride); done < len; done += n) {
-		if (!impl_enter(impl, hash127_impls)->hash)
+		if (!impl_enter(impl, hash127_impls, &region)->hash)
 			break;
-		n = min_t(size_t, len - done, MAX_SECTION);
+		n = min_t(size_t, len - done, MAX_REGION);
 		*h = impl->hash(table, words + done, n, *h);
-		impl_leave(impl);
+		impl_leave(impl, &region);
 	}
 	return done;
 }

@@ -27,8 +27,9 @@ struct impl {
 #else
 #define impl_cpu_features()	0
 #define impl_slow_features()	0
-#define impl_simd_begin()	false
-#define impl_simd_end()		((void)0)
+struct fpu_region {};
+#define fpu_begin(region)	((void)(region), false)
+#define fpu_end(region)		((void)(region))
 #endif
 
 #define for_each_impl(impl, table) for (impl = (table); impl->id.name; impl++)
@@ -48,16 +49,20 @@ static inline int impl_priority(const struct impl *impl)
 }
 
 /*
- * impl_enter() begins a section, and returns the implementation that is to run in it: @impl, or
- * the portable one if the FPU is unusable.  Give that to impl_leave().  Preemption
- * may be off in between, so a section should last a few microseconds at most.
+ * impl_enter() begins an FPU region if @impl needs one, and returns the implementation to use:
+ * @impl, or the portable one if the FPU is unusable.  The same function then passes that, and
+ * its local struct fpu_region, to impl_leave().
+ *
+ * Regions cannot nest, and the kernel's AES and BLAKE2s may begin one.  So code in a region calls
+ * nothing of the kernel's except memcpy(), crypto_xor() and the like.  Preemption may be off
+ * there, so a region should last a few microseconds at most.
  */
-#define impl_enter(impl, table) ({							\
+#define impl_enter(impl, table, region) ({						\
 	typeof(impl) _impl = (impl);							\
 											\
-	unlikely(!_impl->id.needs) || likely(impl_simd_begin()) ? _impl : (table);	\
+	unlikely(!_impl->id.needs) || likely(fpu_begin(region)) ? _impl : (table);	\
 })
-#define impl_leave(impl) ((impl)->id.needs ? impl_simd_end() : (void)0)
+#define impl_leave(impl, region) ((impl)->id.needs ? fpu_end(region) : (void)0)
 
 /*
  * The compiler spills secrets where C cannot name them.  So portable arithmetic is out of

@@ -88,9 +88,9 @@ const struct panama_impl panama_impls[] = { PORTABLE_IMPL, {} };
 
 DEFINE_WIPE_STACK(wipe_stack, 192)
 
-static inline void leave(const struct panama_impl *impl)
+static inline void leave(const struct panama_impl *impl, struct fpu_region *region)
 {
-	impl_leave(impl);
+	impl_leave(impl, region);
 	if (impl == panama_impls)
 		wipe_stack();
 }
@@ -98,12 +98,14 @@ static inline void leave(const struct panama_impl *impl)
 void __panama_cipher_init(const struct panama_impl *impl, struct panama_ctx *ctx,
 			  const u8 key[PANAMA_KEY_SIZE], const u8 iv[PANAMA_IV_SIZE])
 {
+	struct fpu_region region __uninitialized;
+
 	memset(ctx, 0, sizeof(*ctx));
-	impl = impl_enter(impl, panama_impls);
+	impl = impl_enter(impl, panama_impls, &region);
 	impl->push(&ctx->state, key, 1);
 	impl->push(&ctx->state, iv, 1);
 	impl->pull(&ctx->state, NULL, NULL, BLANK_PULLS);
-	leave(impl);
+	leave(impl, &region);
 }
 
 static void pull_key_stream(const struct panama_impl *impl, struct panama_ctx *ctx,
@@ -117,7 +119,9 @@ static void pull_key_stream(const struct panama_impl *impl, struct panama_ctx *c
 void __panama_crypt(const struct panama_impl *impl, struct panama_ctx *ctx, u8 *dst,
 		    const u8 *src, size_t len)
 {
-	impl = impl_enter(impl, panama_impls);
+	struct fpu_region region __uninitialized;
+
+	impl = impl_enter(impl, panama_impls, &region);
 	while (len) {
 		size_t n = round_down(len, PANAMA_BLOCK_SIZE);
 
@@ -135,13 +139,15 @@ void __panama_crypt(const struct panama_impl *impl, struct panama_ctx *ctx, u8 *
 		src += n;
 		len -= n;
 	}
-	leave(impl);
+	leave(impl, &region);
 }
 
 void __panama_hash_update(const struct panama_impl *impl, struct panama_ctx *ctx,
 			  const u8 *data, size_t len)
 {
-	impl = impl_enter(impl, panama_impls);
+	struct fpu_region region __uninitialized;
+
+	impl = impl_enter(impl, panama_impls, &region);
 	while (len) {
 		size_t n = round_down(len, PANAMA_BLOCK_SIZE);
 
@@ -157,19 +163,20 @@ void __panama_hash_update(const struct panama_impl *impl, struct panama_ctx *ctx
 		data += n;
 		len -= n;
 	}
-	leave(impl);
+	leave(impl, &region);
 }
 
 void __panama_hash_final(const struct panama_impl *impl, struct panama_ctx *ctx,
 			 u8 digest[PANAMA_DIGEST_SIZE])
 {
 	static const u8 padding[PANAMA_BLOCK_SIZE] = { 1 };
+	struct fpu_region region __uninitialized;
 
 	__panama_hash_update(impl, ctx, padding, PANAMA_BLOCK_SIZE - ctx->pos);
-	impl = impl_enter(impl, panama_impls);
+	impl = impl_enter(impl, panama_impls, &region);
 	impl->pull(&ctx->state, NULL, NULL, BLANK_PULLS);
 	pull_key_stream(impl, ctx, digest);
-	leave(impl);
+	leave(impl, &region);
 	memzero_explicit(ctx, sizeof(*ctx));
 }
 

@@ -22,7 +22,7 @@ flags += -DWIPE_MARGIN=96
 # As in the kernel, C gets no vector registers.  A vector load of words just stored would stall.
 NO_VECTORS = -fno-tree-vectorize
 
-sources := $(filter-out lib/hash256-vector% %-selftest.c,$(wildcard lib/*.c libcwc/*.c))
+sources := $(filter-out lib/hash256-vector% lib/auth256-work.c %-selftest.c,$(wildcard lib/*.c libcwc/*.c))
 ifeq ($(machine),x86_64)
 includes += -DCONFIG_X86_64
 vectors := $(wildcard lib/hash256-vector*.c)

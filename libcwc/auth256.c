@@ -36,7 +36,7 @@ void *auth256_get_work(void)
 	return __atomic_exchange_n(&work.taken, true, __ATOMIC_ACQUIRE) ? NULL : work.bytes;
 }
 
-void auth256_put_work(void)
+void auth256_put_work(void *area)
 {
 	__atomic_store_n(&work.taken, false, __ATOMIC_RELEASE);
 }

@@ -7,7 +7,7 @@
 
 const struct auth256_impl auth256_impls[] = {
 	PORTABLE_IMPL,
-	{ { "neon", 200, NEEDS_NEON }, hash_128, key_stream_generic, prf_generic, SLICED(128) },
+	{ { "neon", 200, NEEDS_NEON }, SLICED(128) },
 	{}
 };
 

@@ -18,27 +18,22 @@ static inline u32 impl_cpu_features(void)
 
 #define impl_slow_features() 0
 
-/*
- * The kernel saves NEON's registers in its caller's buffer.  A section outlasts the function
- * that begins it, so that is the CPU's, one for a task and one for a softirq that interrupts
- * it.  A file that begins a section must therefore end it too.
- */
-static __maybe_unused DEFINE_PER_CPU(struct user_fpsimd_state, impl_neon_states[2]);
-#define IMPL_NEON_STATE this_cpu_ptr(&impl_neon_states[!!in_serving_softirq()])
+struct fpu_region {
+	/* The kernel saves the registers here if it interrupts the region. */
+	NEON_STATE(struct user_fpsimd_state saved;)
+};
 
-static __always_inline bool impl_simd_begin(void)
+static __always_inline bool fpu_begin(struct fpu_region *region)
 {
 	if (!crypto_simd_usable())
 		return false;
-	preempt_disable();
-	kernel_neon_begin(IMPL_NEON_STATE);
+	kernel_neon_begin(&region->saved);
 	return true;
 }
 
-static __always_inline void impl_simd_end(void)
+static __always_inline void fpu_end(struct fpu_region *region)
 {
-	kernel_neon_end(IMPL_NEON_STATE);
-	preempt_enable();
+	kernel_neon_end(&region->saved);
 }
 
 #endif /* _CWC_ARM64_CPU_H */

@@ -41,7 +41,7 @@ DEFINE_HASH(gfni_avx512)
 
 const struct auth256_impl auth256_impls[] = {
 	PORTABLE_IMPL,
-	{ { "sse2", 200, NEEDS_SSE2 }, hash_128, key_stream_generic, prf_generic, SLICED(128) },
+	{ { "sse2", 200, NEEDS_SSE2 }, SLICED(128) },
 	{ { "pclmul-avx2", 300, NARROW },
 	  hash_pclmul_avx2, key_stream_aesni, auth256_prf_avx2, SLICED(256) },
 	{ { "vpclmul-avx2", 400, WIDE },

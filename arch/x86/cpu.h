@@ -48,7 +48,10 @@ static inline u32 impl_slow_features(void)
 	return x86_prefers_ymm() ? NEEDS_AVX512 : 0;
 }
 
-static __always_inline bool impl_simd_begin(void)
+/* The kernel saves the registers in a place of its own. */
+struct fpu_region {};
+
+static __always_inline bool fpu_begin(struct fpu_region *region)
 {
 	if (!crypto_simd_usable())
 		return false;
@@ -56,6 +59,9 @@ static __always_inline bool impl_simd_begin(void)
 	return true;
 }
 
-#define impl_simd_end() kernel_fpu_end()
+static __always_inline void fpu_end(struct fpu_region *region)
+{
+	kernel_fpu_end();
+}
 
 #endif /* _CWC_X86_CPU_H */

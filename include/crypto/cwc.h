@@ -40,10 +40,7 @@ struct cwc_stream {
 	u64 end;			/* of the text, or 0 if that is unknown */
 	/* Bytes wait in @seam for the hash, until there are @room of them. */
 	u8 seam[96], key_stream[96];
-	bool may_sleep;
 	u8 filled, room;
-	u32 spent;			/* bytes, in this section */
-	const struct cwc_impl *section;	/* the implementation of the one that is open, or NULL */
 };
 
 /**

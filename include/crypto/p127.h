@@ -26,7 +26,6 @@ struct p127 {
 
 /* The powers that the portable code needs: one for each coefficient of its stride. */
 #define P127_POWERS	16
-#define P127_STRIDE	P127_POWERS	/* its older name */
 
 #define P127_HI_MASK	(~0ULL >> 1)
 

@@ -32,10 +32,12 @@ def mirror(tree: Path, edits: Mapping[str, bytes]) -> None:
 
 def make(kernel: Kernel, tree: Path, objects: Path, *arguments: str) -> None:
     """Runs the project's Makefile.  Any warning is an error, now and the next time."""
+    # Ubuntu's kernels have this limit.  KASAN makes every frame larger.
+    frames = "" if kernel.name == "debug" else "-Wframe-larger-than=1024"
     output = run(
         *kernel.toolchain,
         *("make", "-s", JOBS, f"KDIR={kernel.headers}", f"ARCH={kernel.arch}", f"OBJDIR={objects}"),
-        *("CWC_TEST_MODULES=1", "W=1", "KCFLAGS=-Werror", *arguments),
+        *("CWC_TEST_MODULES=1", "W=1", f"KCFLAGS=-Werror {frames}", *arguments),
         cwd=tree,
     )
     # Debian may rebuild its compiler without rebuilding its kernel.

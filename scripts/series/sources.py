@@ -23,7 +23,7 @@ PLACES = {
     r"lib/(\w+)-testvecs\.h": r"lib/crypto/tests/\1-testvecs.h",
     r"lib/selftest\.h": "lib/crypto/tests/cwc-test-template.h",
     r"lib/buffers\.h": "lib/crypto/cwc-buffers.h",
-    r"(?:lib/|crypto/(?=auth256-work))(.*)": r"lib/crypto/\1",
+    r"lib/(.*)": r"lib/crypto/\1",
     r"arch/(\w+)/cpu\.h": r"arch/\1/include/asm/cwc-cpu.h",
     r"arch/x86/(offsets\.h|aes-asm\.S|vector-asm\.S)": r"lib/crypto/x86/cwc-\1",
     r"arch/(.*)": r"lib/crypto/\1",

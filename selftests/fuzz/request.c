@@ -61,6 +61,10 @@ void flush_dcache_page(struct page *page)
 {
 }
 
+void cond_resched(void)
+{
+}
+
 static int serve(struct aead_request *req, bool seal, enum cwc_layout layout, const u8 *nonce)
 {
 	static u8 excerpt[sizeof(key)] __aligned(CWC_EXCERPT_ALIGN);

@@ -24,7 +24,7 @@ $(O)/calls: $(O)/selftests/libcwc/calls.c.o $(objects)
 $(O)/fuzz-%: $(O)/selftests/fuzz/%.c.o $(objects)
 	$(CC) $(CFLAGS) -fsanitize=fuzzer -o $@ $^ $(libraries)
 
-$(O)/selftests/fuzz/%.o: includes += -Iselftests/mock
+$(O)/selftests/fuzz/%.o: includes += -Iselftests/native/mock
 
 $(O)/selftests/native/cwc.c.o: $(O)/cwc-cases.h
 

@@ -18,7 +18,7 @@ static void hash_span(const struct auth256_impl *with, u8 sum[DIGEST],
 	struct hash256_state state = {};
 
 	memcpy(state.sum, sum, DIGEST);
-	with->hash(&state, span);
+	hash256_hash_span(with, &state, span);
 	if (state.has_points)
 		hash256_interpolate(state.sum, state.points);
 	memcpy(sum, state.sum, DIGEST);
@@ -64,7 +64,7 @@ static void check_ctr(const u8 *m, size_t len, const u8 *last)
 	CHECK(!memcmp(sum, expected, DIGEST));
 
 	key_stream(r, len + PAIR, aes, 0);
-	impl->key_stream(cache, len + PAIR, aes);
+	hash256_key_stream(impl, cache, len + PAIR, aes);
 	CHECK(!memcmp(cache, r, len + PAIR));
 }
 
@@ -129,8 +129,8 @@ static void check_prf(size_t len)
 	random_bytes(in, len);
 	blake2s_init_key(&prf, DIGEST, expected, AUTH256_KEY_SIZE);
 	blake2s_update(&prf, &first, 1);
-	auth256_impls->prf(&prf, first, in, len, expected);
-	impl->prf(&prf, first, in, len, out);
+	auth256_prf(auth256_impls, &prf, first, in, len, expected);
+	auth256_prf(impl, &prf, first, in, len, out);
 	CHECK(!memcmp(out, expected, sizeof(expected)));
 }
 
@@ -197,6 +197,8 @@ static void check_wide_stream(unsigned int b)
 
 static void properties(void)
 {
+	void *work;
+
 	for (unsigned int b = 1; b <= AUTH256_MAX_B; b *= 2) {
 		check_circuit(b, b * PAIR);
 		check_circuit(b, (1 + random_below(5 * AUTH256_MAX_B / b)) * b * PAIR);
@@ -204,9 +206,10 @@ static void properties(void)
 	}
 	check_length(3072, true);
 	check_length(8192 + 3008, false);
-	CHECK(is_zero(auth256_get_work(), AUTH256_WORK_SIZE) && !auth256_get_work());
+	work = auth256_get_work();
+	CHECK(is_zero(work, AUTH256_WORK_SIZE) && !auth256_get_work());
 	check_length(4096, true);
-	auth256_put_work();
+	auth256_put_work(work);
 	for (size_t len = 0; len < MAX_LEN; len += PAIR) {
 		check_length(len, true);
 		check_length(len + PAIR, false);

@@ -169,7 +169,7 @@ static void check_case(const struct cwc_vector *v)
 	feed(&stream, cwc_stream_seal, nonce, ad, ad_len, text, len, text);
 	CHECK(!cwc_stream_tag(&stream, tag, tag_len));
 	CHECK(!memcmp(tag, v->tag, tag_len) && !memcmp(text, sealed, len));
-	CHECK(!memcmp(&stream, zeros, offsetof(struct cwc_stream, may_sleep)));
+	CHECK(!memcmp(&stream, zeros, sizeof(stream)));
 
 	CHECK(!cwc_open(&key, nonce, ad, ad_len, sealed, len, text, tag, tag_len));
 	CHECK(!memcmp(text, plaintext, len));
@@ -274,7 +274,6 @@ static struct cwc_stream parts;
 static noinline void walk_runs(const struct cwc_run runs[2])
 {
 	cwc_pass_runs(&parts, CWC_SEAL, runs, 2, runs[0].len + runs[1].len);
-	cwc_pause(&parts);
 }
 
 /* @secret is an AES key, then a message of PACKET bytes. */

@@ -23,7 +23,8 @@ def prove(
     cbmc = *debian.inside(debian.sysroot("trixie", ["cbmc", "dash", "gcc", "libc6-dev"])), "cbmc"
     with tempfile.NamedTemporaryFile(suffix=".i") as source:
         path = f"selftests/proofs/{file}"
-        run("gcc", "-E", "-Iselftests/mock", *INCLUDES, *flags, path, "-o", source.name, cwd=tree)
+        mock = "-Iselftests/native/mock"
+        run("gcc", "-E", mock, *INCLUDES, *flags, path, "-o", source.name, cwd=tree)
         command = [*cbmc, source.name, "--function", function, *CHECKS, *options]
         result = subprocess.run(command, capture_output=True, text=True)
     if failures := re.findall(r"^(.*): FAILURE$", result.stdout, re.M):

@@ -10,7 +10,7 @@ from selftests.proofs.algebra import NotProved
 from selftests.proofs.image import INCLUDES, planted
 
 HEADER, WALK = "crypto/cwc-request.h", "crypto/cwc-request.c"
-COMPILE = "gcc", "-O2", "-Iselftests/mock", *INCLUDES
+COMPILE = "gcc", "-O2", "-Iselftests/native/mock", *INCLUDES
 
 
 def prove_layout(*tree):
@@ -50,6 +50,8 @@ def test_every_split_of_one_list(tmp_path):
         (0, 2, (HEADER, "c->at >= c->sg->length", "c->at > c->sg->length")),
         (0, 2, (HEADER, "cwc_seek(c) < len", "cwc_seek(c) + 1 < len")),
         (1, 2, (WALK, "*len = min_t(u32, *len, PAGE_SIZE - offset);", "")),
+        (1, 2, (WALK, "\tunmap_part(w);", "\tif (w->may_sleep) cond_resched(); unmap_part(w);")),
+        (0, 2, (WALK, "if (w->may_sleep)", "if (0)")),
         pytest.param(0, 0, (WALK, "count < MAX_RUNS", "count <= MAX_RUNS"), marks=pytest.mark.slow),
     ],
 )

@@ -13,6 +13,8 @@
 
 #undef CWC_PART_SIZE
 #define CWC_PART_SIZE PART_SIZE
+#undef CWC_REGION_SIZE
+#define CWC_REGION_SIZE (PART_SIZE + 12)
 
 #include "crypto/cwc-request.c"
 
@@ -27,6 +29,8 @@ static bool seal, hash_only, forged;
 static u32 ad_len, text_at, text_len, tag_len;
 
 static u32 ad_done, text_done, erased, tags, mapped;
+/* The bytes that have gone to the library since other tasks last had a chance to run. */
+static u32 unbroken;
 static const u8 *tag_copy;
 static unsigned long requests;
 
@@ -64,13 +68,15 @@ void cwc_begin(struct cwc_stream *stream, const struct cwc_key *key, const struc
 	if (msg->ad && ad_len) {
 		require(lie_at(msg->ad, req.src, 0, ad_len));
 		ad_done += ad_len;
+		unbroken += ad_len;
 	}
 }
 
-int cwc_pass_runs(struct cwc_stream *stream, enum cwc_pass pass, const struct cwc_run *runs,
-		  u32 count, u32 len)
+void cwc_pass_runs(struct cwc_stream *stream, enum cwc_pass pass, const struct cwc_run *runs,
+		   u32 count, u32 len)
 {
 	require(len <= CWC_PART_SIZE && count <= MAX_RUNS && mapped == 2 * HIGHMEM);
+	unbroken += len;
 	for (u32 i = 0; i < count; len -= runs[i++].len) {
 		struct cwc_run run = runs[i];
 
@@ -86,7 +92,6 @@ int cwc_pass_runs(struct cwc_stream *stream, enum cwc_pass pass, const struct cw
 		}
 	}
 	require(!len);
-	return 0;
 }
 
 int cwc_end(struct cwc_stream *stream, bool sealing, u8 *tag, size_t len)
@@ -99,6 +104,22 @@ int cwc_end(struct cwc_stream *stream, bool sealing, u8 *tag, size_t len)
 	else
 		tags += tag == tag_copy;
 	return forged ? -EBADMSG : 0;
+}
+
+int cwc_end_runs(struct cwc_stream *stream, enum cwc_pass pass, const struct cwc_run *runs,
+		 u32 count, u32 len, bool sealing)
+{
+	if (count)
+		cwc_pass_runs(stream, pass, runs, count, len);
+	return cwc_end(stream, sealing, runs[count].out, runs[count].len);
+}
+
+/* A mapping may be atomic.  Between two calls come at most the associated data and two parts. */
+void cond_resched(void)
+{
+	require(req.base.flags & CRYPTO_TFM_REQ_MAY_SLEEP);
+	require(!mapped && unbroken <= 3 * PART_SIZE);
+	unbroken = 0;
 }
 
 void memcpy_from_sglist(void *buf, struct scatterlist *sg, unsigned int at, unsigned int len)
@@ -117,6 +138,8 @@ static int whole(bool sealing, const struct cwc_message *msg)
 {
 	cwc_begin(NULL, NULL, msg);
 	take_text(msg->in, msg->out, msg->len);
+	require(msg->ad_len + msg->len <= CWC_REGION_SIZE);
+	unbroken = 0;
 	erased = forged ? text_len : 0;
 	return cwc_end(NULL, sealing, msg->tag, msg->tag_len);
 }
@@ -159,14 +182,17 @@ static void check_request(void)
 	erased = 0;
 	tags = 0;
 	tag_copy = NULL;
+	unbroken = 0;
+	req.base.flags = requests % 2 ? CRYPTO_TFM_REQ_MAY_SLEEP : 0;
 	if (hash_only)
 		err = cwc_parse(&msg, &req, seal, layout, salt, iv) ?:
-		      cwc_walk(NULL, &req, text_at, &msg, seal, CWC_HASH_TEXT);
+		      cwc_walk(NULL, &req, text_at, &msg, seal, CWC_HASH_TEXT, req.base.flags);
 	else
 		err = cwc_serve(NULL, NULL, NULL, &req, seal, layout, salt, iv);
 	require(err == (forged ? -EBADMSG : 0));
 	require(ad_done == ad_len && text_done == text_len && tags == 1 && !mapped);
 	require(erased == (forged && !hash_only ? text_len : 0));
+	require(!req.base.flags || unbroken <= 2 * PART_SIZE);
 	requests++;
 }
 

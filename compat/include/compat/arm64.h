@@ -7,11 +7,13 @@
 #include <asm/neon.h>
 #include <asm/simd.h>
 #include <crypto/internal/simd.h>
-#include <linux/percpu.h>
 
 #if !HAS_NEON_STATE
 #define kernel_neon_begin(...) kernel_neon_begin()
 #define kernel_neon_end(...) kernel_neon_end()
+#define NEON_STATE(...)
+#else
+#define NEON_STATE(...) __VA_ARGS__
 #endif
 
 #endif /* _CWC_COMPAT_ARM64_H */

@@ -5,8 +5,6 @@
 
 #define cpu_have_named_feature(name) (getauxval(AT_HWCAP) & HWCAP_##name)
 
-#define DEFINE_PER_CPU(type, name) char name
+#define NEON_STATE(...)
 #define kernel_neon_begin(state) ((void)0)
 #define kernel_neon_end(state) ((void)0)
-#define preempt_disable() ((void)0)
-#define preempt_enable() ((void)0)

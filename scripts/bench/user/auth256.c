@@ -71,11 +71,10 @@ static int b256(void *context, const u8 *src, u8 *dst, unsigned int len)
 /* The same with b = 1 and no work area, which leaves the code that takes a pair at a time. */
 static int pairwise(void *context, const u8 *src, u8 *dst, unsigned int len)
 {
-	int err;
+	void *work = auth256_get_work();
+	int err = b1(context, src, dst, len);
 
-	auth256_get_work();
-	err = b1(context, src, dst, len);
-	auth256_put_work();
+	auth256_put_work(work);
 	return err;
 }
 
@@ -93,14 +92,14 @@ static int hash256(void *ctx, const u8 *src, u8 *dst, unsigned int len)
 	last[len - whole] = 1;
 	memset(state->sum, 0, HASH256_DIGEST_SIZE);
 	if (whole >= key->len) {
-		key->impl->hash(state, &span);
+		hash256_hash_span(key->impl, state, &span);
 		span = (struct hash256_span){
 			src + key->len, whole - key->len, NULL, NULL, key->aes,
 			key->len / AES_BLOCK_SIZE,
 		};
 	}
 	span.last = last;
-	key->impl->hash(state, &span);
+	hash256_hash_span(key->impl, state, &span);
 	return 0;
 }
 
@@ -109,7 +108,7 @@ static int auth256(void *ctx, const u8 *src, u8 *dst, unsigned int len)
 	struct auth256_key *key = &((struct context *)ctx)->key;
 
 	hash256(ctx, src, dst, len);
-	key->hash.impl->prf(&key->prf, 1, dst + len, HASH256_DIGEST_SIZE, dst + len);
+	auth256_prf(key->hash.impl, &key->prf, 1, dst + len, HASH256_DIGEST_SIZE, dst + len);
 	return 0;
 }
 

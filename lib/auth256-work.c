@@ -2,7 +2,7 @@
 /* Each CPU's work area for Hash256's circuit. */
 #include <linux/percpu.h>
 
-#include "../lib/auth256.h"
+#include "auth256.h"
 
 struct work_area {
 	u8 bytes[AUTH256_WORK_SIZE] __aligned(64);
@@ -21,10 +21,10 @@ void *auth256_get_work(void)
 	return NULL;
 }
 
-void auth256_put_work(void)
+void auth256_put_work(void *work)
 {
 	barrier();
-	this_cpu_write(work_areas->taken, false);
+	WRITE_ONCE(((struct work_area *)work)->taken, false);
 	preempt_enable();
 }
 

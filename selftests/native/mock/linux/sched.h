@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The program defines this. */
 #pragma once
 
-#define cond_resched() ((void)0)
+void cond_resched(void);

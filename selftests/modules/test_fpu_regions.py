@@ -1,0 +1,83 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""With the FPU held, our modules call nothing of the kernel's that could take it or sleep.
+
+Only arm64 from Linux 7.0 objects to that by itself.  So ftrace records each call to a function
+that the modules import, and the test reads which of them came inside an FPU region.
+"""
+
+import re
+
+import pytest
+
+from scripts.guest.cache import run as run_on_host
+from selftests.harness import cpus
+from selftests.harness.groups import STOCK
+from selftests.kmod.kernel_api import run
+from selftests.modules.samples import POOL, batch
+
+pytestmark = [
+    pytest.mark.kernels(*(name for name in STOCK if name != "i386"), "arm64-7.3", "bochs"),
+    pytest.mark.short("arm64", "7.3"),
+]
+
+TRACING = "/sys/kernel/tracing"
+BEGIN = {"kernel_fpu_begin", "kernel_fpu_begin_mask", "kernel_neon_begin"}
+END = {"kernel_fpu_end", "kernel_neon_end"}
+HARMLESS = {"__crypto_xor", "__crypto_memneq", "memcpy", "memset", "memmove"}
+# What a static call reaches, where the modules import only its trampoline.
+STATIC_CALLS = {"__cond_resched"}
+CALL = re.compile(r"-(\d+) .*: (\w+)\S* (?:\[\w+\] )?<-(\S+) \[(\w+)\]$", re.M)
+
+
+@pytest.fixture(scope="module")
+def tracer(guest, tmp_path_factory):
+    imports = set(STATIC_CALLS)
+    for module in cpus.MODULES:
+        cpus.load(guest, module)
+        file = tmp_path_factory.mktemp("module") / "module.ko"
+        file.write_bytes(guest.get(guest.sh(f"modinfo -n {module}").strip()))
+        imports.update(re.findall(r" UND (\w+)", run_on_host("readelf", "-sW", file)))
+    # A function is chosen by its line's number, since each name would take a search of them all.
+    guest.run(
+        f"""set -e; modprobe cwc_test; mount -t tracefs - {TRACING}; cd {TRACING}
+        cat >/tmp/imports; cut -d ' ' -f 1 available_filter_functions >/tmp/functions
+        grep -nxFf /tmp/imports /tmp/functions | cut -d : -f 1 >set_ftrace_filter
+        echo 4096 >buffer_size_kb; echo 1 >options/sym-offset; echo function >current_tracer""",
+        input="\n".join(imports - HARMLESS).encode(),
+    )
+    yield
+    guest.run(f"echo nop >{TRACING}/current_tracer && umount {TRACING}")
+
+
+def calls_in_regions(guest, requests):
+    """Returns the number of regions, and the calls that our modules made inside them."""
+    guest.run(f"echo >{TRACING}/trace")
+    run(guest, [request for request, _ in requests], pool=POOL)
+    trace = guest.sh(f"cat {TRACING}/trace")
+    kept, written = re.search(r"entries-written: (\d+)/(\d+)", trace).groups()
+    assert kept == written
+    regions, holders, calls = 0, set(), set()
+    for task, function, caller, module in CALL.findall(trace):
+        if function in BEGIN and module in (*cpus.MODULES, "cwc_test"):
+            regions += 1
+            holders.add(task)
+        elif function in END and module in (*cpus.MODULES, "cwc_test"):
+            holders.discard(task)
+        elif task in holders and module in cpus.MODULES:
+            calls.add(f"{caller.partition('+')[0]} calls {function}")
+    return regions, calls
+
+
+def test_nothing_foreign_is_called_with_the_fpu_held(guest, tracer):
+    for impl in cpus.IMPLS:
+        if impl.needs and not cpus.why_not(guest, impl):
+            regions, calls = calls_in_regions(guest, batch(guest, impl, ["process"]))
+            assert regions and not calls, (impl, calls)
+
+
+@pytest.mark.kernels("6.12")
+@pytest.mark.short("6.12")
+def test_the_trace_shows_such_a_call(guest, tracer):
+    """In this context the test module holds the FPU, while the portable code calls BLAKE2s."""
+    _, calls = calls_in_regions(guest, batch(guest, cpus.impls("auth256")["generic"], ["no-fpu"]))
+    assert any(call.endswith("calls blake2s_final") for call in calls)
