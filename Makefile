@@ -46,12 +46,12 @@ clean:
 	$(RM) -r build
 
 test:
-	@$(PYTHON) -m scripts.prepare
-	$(pytest) $(if $(KERNEL),-m 'not slow',-m quick)
+	@$(PYTHON) -m scripts.prepare $(if $(KERNEL),,tests guests library ipsec strongswan)
+	$(pytest) -m 'not slow' $(if $(KERNEL),,--part=quick)
 
 test-matrix:
 	@$(PYTHON) -m scripts.prepare
-	$(pytest) -m 'not slow and not quick'
+	$(pytest) -m 'not slow' --part=matrix
 
 soak:
 	@$(PYTHON) -m scripts.prepare

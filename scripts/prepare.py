@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Installs the host packages that the tests need, or those of one file in packages/."""
+"""Installs the host packages that the tests need, or those of some files in dependencies/."""
 
 import sys
 

@@ -4,16 +4,19 @@
 A test suits the kernels that its "kernels" mark names, or without one all that are not in Bochs.
 --kernel runs every test that suits the kernels asked for.  Without it a test runs once: on uml,
 where code runs natively, or if that does not suit it, on the first kernel of its mark.  The
-marks in pyproject.toml make the exceptions.
+marks in pyproject.toml make the exceptions.  That is what CI runs, and --part divides it between
+make test and make test-matrix.
 """
+
+import os
 
 import pytest
 
-from scripts.guest import Guest
+from scripts.guest import Guest, progress
 from scripts.guest.kernels import IN_BOCHS
-from selftests.harness import cpus
+from selftests.harness import cpus, quick
 from selftests.harness.executed import Ledger
-from selftests.harness.groups import DAILY, EVERY, USUAL
+from selftests.harness.groups import EVERY, IN_CI, USUAL
 from selftests.modules.faults import leaks
 
 NATIVE = "uml"
@@ -27,6 +30,7 @@ def pytest_addoption(parser):
         choices=[*EVERY, "all"],
         help="run this kernel's whole suite; default: uml's, and a short pass on the others",
     )
+    parser.addoption("--part", choices=["quick", "matrix"], help="run one part of the default")
 
 
 def is_full_run(config):
@@ -35,6 +39,7 @@ def is_full_run(config):
     paths = [(config.invocation_params.dir / argument).resolve() for argument in config.args]
     return (
         "all" in (config.getoption("kernel") or ["all"])
+        and config.getoption("part") != "quick"
         and config.getoption("markexpr") in ("", "not slow")
         and not any(config.getoption(name, None) for name in narrowing)
         and any((config.rootpath / "selftests").is_relative_to(path) for path in paths)
@@ -44,6 +49,18 @@ def is_full_run(config):
 def pytest_configure(config):
     is_worker = hasattr(config, "workerinput")
     config.pluginmanager.register(Ledger(strict=is_full_run(config) and not is_worker))
+    # This is the real standard error, which pytest replaces while a test runs.
+    progress.show_on(open(os.dup(2), "w"))
+
+
+def relative(path, config):
+    return os.path.relpath(path, config.rootpath / "selftests")
+
+
+def pytest_ignore_collect(collection_path, config):
+    """make test imports no other test, so it does without the packages that those need."""
+    is_quick = config.getoption("part") == "quick" and collection_path.match("test_*.py")
+    return (is_quick and relative(collection_path, config) not in quick.TESTS) or None
 
 
 def suited(test):
@@ -63,7 +80,7 @@ def by_default(test):
     else:
         names = {NATIVE if NATIVE in suited(test) else suited(test)[0]}
     if short:
-        names |= set(short.args) or set(suited(test)) & set(DAILY)
+        names |= set(short.args) or set(suited(test)) & set(IN_CI)
     return names if NEEDS_BOCHS else names - set(IN_BOCHS)
 
 
@@ -83,21 +100,23 @@ def kernel_of(item):
     return item.callspec.params.get("kernel") if hasattr(item, "callspec") else None
 
 
-def is_wanted(item, asked):
-    kernel = kernel_of(item)
+def is_wanted(item, config):
+    kernel, asked, part = kernel_of(item), config.getoption("kernel"), config.getoption("part")
+    if kernel and any(kernel not in mark.args for mark in item.iter_markers("only")):
+        return False
     if asked:
         return kernel is None or kernel in asked or "all" in asked
-    return kernel in by_default(item) if kernel else not item.get_closest_marker("thorough")
+    listed = quick.includes(relative(item.path, config), item.originalname)
+    if listed and kernel in (None, quick.KERNEL):
+        return part != "matrix"
+    usual = kernel in by_default(item) if kernel else not item.get_closest_marker("thorough")
+    return usual and part != "quick"
 
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_collection_modifyitems(config, items):
     """Drops the tests not asked for, and keeps those of each kernel together."""
-    wanted, dropped = [], []
-    for item in items:
-        (wanted if is_wanted(item, config.getoption("kernel")) else dropped).append(item)
-    config.hook.pytest_deselected(items=dropped)
-    items[:] = wanted
+    items[:] = [item for item in items if is_wanted(item, config)]
     # By id, because xdist renames the items, and that changes their hashes.
     position = {id(item): number for number, item in enumerate(items)}
     yield

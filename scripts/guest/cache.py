@@ -6,10 +6,12 @@ import hashlib
 import os
 import shutil
 import subprocess
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from scripts.guest.progress import INTERVAL, Meter
+from scripts.guest.progress import progress as progress
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 CACHE = Path(os.environ.get("CWC_CACHE") or "~/.cache/linux-cwc").expanduser().resolve()
@@ -25,22 +27,27 @@ class SetupError(Exception):
     """Something that a guest needs could not be fetched or built."""
 
 
-def progress(message: str) -> None:
-    print(f"  {message}", file=sys.stderr, flush=True)
+def run(
+    *command: str | Path, cwd: Path | None = None, stdin: bytes = b"", meter: Meter | None = None
+) -> str:
+    """Runs a command on the host and returns what it printed, on either stream.
 
-
-def run(*command: str | Path, cwd: Path | None = None, stdin: bytes = b"") -> str:
-    """Runs a command on the host and returns what it printed, on either stream."""
-    result = subprocess.run(
-        command,
-        cwd=cwd,
-        env=ENVIRONMENT,
-        input=stdin,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-    )
-    output = result.stdout.decode(errors="replace")
-    if result.returncode:
+    While a long command runs, its meter says every so often how far it is.
+    """
+    pipe, given = subprocess.PIPE, stdin or None
+    with subprocess.Popen(
+        command, cwd=cwd, env=ENVIRONMENT, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT
+    ) as process:
+        while True:
+            try:
+                printed, _ = process.communicate(given, timeout=meter and INTERVAL)
+                break
+            except subprocess.TimeoutExpired as so_far:
+                assert meter
+                given = None
+                progress(meter((so_far.output or b"").decode(errors="replace")))
+    output = printed.decode(errors="replace")
+    if process.returncode:
         raise SetupError(f"{' '.join(map(str, command))} failed:\n{output[-8000:]}")
     return output
 

@@ -8,10 +8,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from scripts.guest.cache import CACHE, JOBS, SetupError, entry, locked, progress, run
+from scripts.guest.cache import CACHE, JOBS, SetupError, entry, locked, run
 from scripts.guest.debian import kernel_source
+from scripts.guest.progress import kbuild_meter, progress
 
 CONFIG = Path(__file__).with_name("config")
+# About how many files a kernel of ours has, by architecture.
+FILES = {"um": 900, "x86": 1400}
 
 
 def configuration(*names: str) -> list[str]:
@@ -65,7 +68,7 @@ def workshop(
     """
     with locked(CACHE / name / f"work-{pristine.parent.name}") as work:
         source, objects = work / "source", work / "objects"
-        make = [*toolchain, "make", "-sC", source, f"O={objects}", f"ARCH={arch}", JOBS]
+        make = [*toolchain, "make", "-C", source, f"O={objects}", f"ARCH={arch}", JOBS]
         apply_patches(pristine, source, patches)
         (work / "wanted.config").write_text("\n".join(config) + "\n")
         run(*make, "allnoconfig", f"KCONFIG_ALLCONFIG={work / 'wanted.config'}")
@@ -88,7 +91,8 @@ def build(
     def fill(draft: Path) -> None:
         progress(f"Building the {name} kernel (some minutes, the first time)")
         with workshop(name, pristine, arch, config, patches, toolchain) as (make, objects):
-            run(*make, "vmlinux", "modules")
+            meter = kbuild_meter(f"The {name} kernel", FILES[arch])
+            run(*make, "vmlinux", "modules", meter=meter)
             run(*make, "modules_install", f"INSTALL_MOD_PATH={draft}", "INSTALL_MOD_STRIP=1")
             run("strip", "--strip-debug", "-o", draft / "vmlinux", objects / "vmlinux")
             keep_headers(pristine, objects, draft)

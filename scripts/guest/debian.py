@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from scripts.guest import host
-from scripts.guest.cache import SetupError, entry, progress, run
+from scripts.guest.cache import CACHE, SetupError, entry, run
+from scripts.guest.progress import apt_meter, progress
 
 # Debian's architectures, and what goes before "gcc" to compile for them.
 CROSS_COMPILE = {"amd64": "", "i386": "i686-linux-gnu-", "arm64": "aarch64-linux-gnu-"}
@@ -66,7 +67,8 @@ def unpack(root: Path, suite: str, packages: Sequence[str], arch: str = "amd64")
     arch is a list with commas.  A package is for its first, unless the name says otherwise.
     """
     host.install("guests")
-    progress(f"Fetching from Debian {suite}, into {root.parent}: {' '.join(packages)}")
+    # The last are the ones that matter: what comes before them is mostly a compiler.
+    progress(f"Fetching {' and '.join(packages[-2:])} from Debian {suite}, into {CACHE}")
     # This machine's own settings, such as a proxy, which mmdebstrap would ignore.
     settings = run("apt-config", "dump", "--no-empty", "Acquire").splitlines()
     settings = [line for line in settings if re.match(r"Acquire::(Check-|https?::)", line)]
@@ -76,12 +78,14 @@ def unpack(root: Path, suite: str, packages: Sequence[str], arch: str = "amd64")
     merge_usr = 'cd "$1"; for d in bin sbin lib lib64; do mkdir -p usr/$d; ln -s usr/$d .; done'
     run(
         *("mmdebstrap", "--variant=extract", "--mode=chrootless", "--format=directory"),
+        "--verbose",
         f"--architectures={arch}",
         f"--include={','.join(packages)}",
         f"--setup-hook={merge_usr}",
         *(f"--aptopt={line}" for line in settings),
         *(suite, root, "-"),
         stdin=sources(suite).encode(),
+        meter=apt_meter(f"Debian {suite}"),
     )
     run("rm", "-rf", *UNWANTED, cwd=root)
 
@@ -92,6 +96,7 @@ def kernel_source(version: str) -> Path:
 
     def fill(draft: Path) -> None:
         unpack(draft / "package", "trixie-backports" if version == "7.3" else "bookworm", [package])
+        progress(f"Unpacking {package}")
         run("tar", "-xf", f"package/usr/src/{package}.tar.xz", "--no-same-owner", cwd=draft)
         run("rm", "-r", draft / "package")
 

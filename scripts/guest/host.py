@@ -8,7 +8,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from scripts.guest.cache import CACHE, CHECKOUT, SetupError, entry, locked, progress, run
+from scripts.guest.cache import CACHE, CHECKOUT, SetupError, entry, locked, run
+from scripts.guest.progress import apt_meter, progress
 
 
 def package_list(pattern: str) -> list[str]:
@@ -19,9 +20,9 @@ def package_list(pattern: str) -> list[str]:
 
 
 @functools.cache
-def install(user: str = "*") -> None:
-    """Installs the packages that scripts/dependencies/host-USER.txt names."""
-    wanted = package_list(f"host-{user}")
+def install(*users: str) -> None:
+    """Installs the packages that each scripts/dependencies/host-USER.txt names, or that all do."""
+    wanted = sorted({name for user in users or "*" for name in package_list(f"host-{user}")})
     if not os.path.exists("/etc/debian_version") or os.uname().machine != "x86_64":
         raise SetupError(f"this needs Debian on x86-64, with the packages {' '.join(wanted)}")
     with locked(CACHE / "apt"):
@@ -33,9 +34,10 @@ def install(user: str = "*") -> None:
         sudo = ["sudo"] if os.geteuid() else []
         if sudo and not shutil.which("sudo"):
             raise SetupError(f"no sudo here: as root, run 'apt-get install {' '.join(missing)}'")
-        apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+        apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qy"]
         run(*apt, "update")
-        run(*apt, "-oDPkg::Lock::Timeout=300", "install", "--no-install-recommends", *missing)
+        options = "-oDPkg::Lock::Timeout=300", "--no-install-recommends"
+        run(*apt, *options, "install", *missing, meter=apt_meter("Installing"))
 
 
 def python_with(name: str, packages: list[str]) -> Path:

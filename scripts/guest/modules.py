@@ -40,8 +40,8 @@ def make(kernel: Kernel, tree: Path, objects: Path, *arguments: str) -> None:
         *("CWC_TEST_MODULES=1", "W=1", f"KCFLAGS=-Werror {frames}", *arguments),
         cwd=tree,
     )
-    # Debian may rebuild its compiler without rebuilding its kernel.
-    if re.search(r"\b(warning|error):(?! the compiler differs)", output, re.I):
+    # Debian may update its compiler or pahole, and not rebuild its kernel.
+    if re.search(r"\b(warning|error):(?! (the compiler|pahole version) differs)", output, re.I):
         shutil.rmtree(objects)
         raise SetupError(f"the build for {kernel.name} warned:\n{output}")
 

@@ -10,8 +10,8 @@ import pytest
 from scripts.hosts.drivers import drivers
 from scripts.reference.auth256 import NONCE_SIZE, SHASHES
 from selftests.harness import cpus
-from selftests.harness.groups import NOT_NESTED
-from selftests.kmod.kernel_api import CONTEXTS, Hash, Layout, run
+from selftests.harness.groups import EACH_CONTEXT, NOT_NESTED
+from selftests.kmod.kernel_api import Hash, Layout, run
 
 CACHE_SIZE = 15 * 1024
 SPAN_SIZE = 16 * 1024
@@ -31,9 +31,8 @@ def usable_drivers(guest):
     return [impl.name for impl in cpus.usable(guest, "auth256")]
 
 
-@pytest.fixture(params=IMPLS)
+@pytest.fixture(params=cpus.params(IMPLS))
 def suffix(request, guest):
-    cpus.require(guest, IMPLS[request.param])
     cpus.load(guest, "auth256")
     return request.param
 
@@ -44,8 +43,6 @@ def message(name, size):
 
 def check(guest, requests):
     results = run(guest, requests, pool=POOL)
-    if results[0].stage == "unsupported":
-        pytest.skip(f"this kernel has no {requests[0].context} context")
     for request, result in zip(requests, results, strict=True):
         digest = expected(request.name.partition("-")[0], request.key, request.data)
         assert result.output == digest, (request, len(request.data), result)
@@ -106,7 +103,7 @@ def random_requests(suffix, count, context):
 
 
 @every_kernel
-@pytest.mark.parametrize("context", CONTEXTS)
+@pytest.mark.parametrize("context", EACH_CONTEXT)
 def test_random_splits(guest, suffix, context):
     check(guest, list(random_requests(suffix, 300 if guest.kernel == "uml" else 20, context)))
 

@@ -10,12 +10,13 @@ from fractions import Fraction
 
 import pytest
 
+from scripts.guest.kernels import version
 from scripts.hosts.drivers import plain_aes
 from scripts.reference.cwc import Cwc, CwcEsp, P, cwc_hash, xor
 from selftests.harness import cpus
-from selftests.harness.groups import NOT_NESTED
+from selftests.harness.groups import EACH_CONTEXT, NOT_NESTED, only
 from selftests.harness.outside import outside_vectors
-from selftests.kmod.kernel_api import CONTEXTS, FILL, Aead, Layout, run
+from selftests.kmod.kernel_api import FILL, Aead, Layout, run
 from selftests.modules.faults import leaks
 
 POOL = random.Random(1).randbytes(2**20 + 2048)
@@ -27,7 +28,11 @@ TEMPLATES = {
     "camellia": "cwc(camellia)",
     "async": "cwc_base(cryptd(ctr({aes})),{aes})",
 }
-IMPLS = {impl.drivers[0]: impl for impl in ACCELERATED} | dict.fromkeys(TEMPLATES, GENERIC)
+IMPLS = {impl.drivers[0]: impl for impl in ACCELERATED} | {"template": GENERIC}
+CAMELLIA = pytest.param("camellia", marks=cpus.needing(GENERIC))
+# Debian builds cryptd only where one of its drivers needs that.
+WITH_CRYPTD = only(lambda kernel: version(kernel) < (7,) and kernel != "arm64")
+ASYNC = pytest.param("async", marks=[cpus.needing(GENERIC), WITH_CRYPTD])
 
 pytestmark = pytest.mark.kernels(*NOT_NESTED)
 # What is quick even in Bochs, and which on some hosts the AVX-512 driver would otherwise miss.
@@ -43,17 +48,15 @@ def aes(guest):
 @pytest.fixture(scope="module")
 def cryptd(guest):
     """Its instances outrank their parts and stay, so later tests' AES-GCM would get them too."""
-    if guest.run("modprobe cryptd", check=False).returncode:
-        pytest.skip("this kernel has no cryptd")
+    guest.run("modprobe cryptd")
     yield
     assert guest.kernel != "debug" or leaks(guest) == ""
     guest.boot()
 
 
-@pytest.fixture(params=IMPLS)
+@pytest.fixture(params=[*cpus.params(IMPLS), CAMELLIA, ASYNC])
 def driver(request, guest, aes):
     """A driver's name in the API."""
-    cpus.require(guest, IMPLS[request.param])
     if request.param == "async":
         request.getfixturevalue("cryptd")
     return TEMPLATES.get(request.param, request.param).format(aes=aes)
@@ -93,10 +96,7 @@ def opening(request):
 
 
 def checked_run(guest, requests):
-    results = run(guest, requests, pool=POOL[: max(len(each.data) for each in requests)])
-    if results[0].stage == "unsupported":
-        pytest.skip(f"this kernel has no {requests[0].context} context")
-    return results
+    return run(guest, requests, pool=POOL[: max(len(each.data) for each in requests)])
 
 
 def check(guest, requests):
@@ -212,9 +212,8 @@ def test_every_bit_of_the_tag_and_of_the_hash_counts(guest, driver, key_size):
 
 
 @in_bochs
+@pytest.mark.parametrize("driver", [*cpus.params(IMPLS), ASYNC], indirect=True)
 def test_outside_vectors(guest, driver):
-    if cipher_of(driver) != "aes":
-        pytest.skip("the outside vectors are for AES")
     files = (outside_vectors(f"cwc_{name}.json") for name in ("published", "hash_zero_edge"))
     vectors = [{k: bytes.fromhex(v) for k, v in x.items()} for f in files for x in f["vectors"]]
     requests = [
@@ -235,7 +234,7 @@ def layouts(rng, end):
         yield Layout(cuts, [rng.randrange(4096) for _ in cuts])
 
 
-@pytest.mark.parametrize("context", CONTEXTS)
+@pytest.mark.parametrize("context", EACH_CONTEXT)
 @in_bochs
 def test_scatterlists(guest, driver, context):
     rng = random.Random(3)
@@ -258,7 +257,7 @@ def test_every_seam(guest, driver):
     check(guest, requests + [replace(each, src=Layout(), dst=each.src) for each in requests])
 
 
-@pytest.mark.parametrize("context", CONTEXTS)
+@pytest.mark.parametrize("context", EACH_CONTEXT)
 @in_bochs
 def test_forgery_leaves_no_plaintext(guest, driver, context):
     def flip(data, at):
@@ -303,9 +302,8 @@ def test_threads_share_a_key(guest, driver):
 
 
 @pytest.mark.kernels("uml", "debug", soak=True)
+@pytest.mark.parametrize("driver", [*cpus.params(IMPLS), CAMELLIA], indirect=True)
 def test_a_softirq_interrupts_a_request(guest, driver):
-    if "cryptd" in driver:
-        pytest.skip("this driver is asynchronous")
     guest.run(f"modprobe cwc_test; printf '{driver}' >/sys/module/cwc_test/parameters/interrupt")
 
 

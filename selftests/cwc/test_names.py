@@ -7,7 +7,7 @@ import pytest
 
 from scripts.hosts.drivers import best_driver, drivers, plain_aes, supported_drivers
 from selftests.harness import cpus
-from selftests.harness.groups import STOCK
+from selftests.harness.groups import STOCK, only
 from selftests.kmod.kernel_api import Aead, run
 
 UNLOAD = "for module in hash127 cwc; do test ! -e /sys/module/$module || rmmod $module; done"
@@ -32,11 +32,15 @@ def test_name_finds_the_best_driver(guest, first):
     assert {name for name in registered if "(" not in name} == set(supported_drivers(guest))
 
 
-@pytest.mark.parametrize("name", ["cwc-aes-{}", "cwcesp-cwc-aes-{}", "cwcesp(cwc(camellia))"])
+WITH_AES_INSTRUCTIONS = [
+    pytest.param(name, marks=only(lambda kernel: kernel != "i386"))
+    for name in ("cwc-aes-{}", "cwcesp-cwc-aes-{}")
+]
+
+
+@pytest.mark.parametrize("name", [*WITH_AES_INSTRUCTIONS, "cwcesp(cwc(camellia))"])
 def test_other_names_load_the_module(guest, name):
     impl = cpus.impls("cwc")["ce" if guest.machine == "arm64" else "aesni"]
-    if "{}" in name:
-        cpus.require(guest, impl)
     name = name.format(impl.name)
     guest.run(UNLOAD)
     assert driver_for(guest, name).startswith(name[:7])

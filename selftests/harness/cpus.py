@@ -2,15 +2,18 @@
 """Every driver of the modules, what it needs of a CPU, and which guests have that."""
 
 import functools
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 import pytest
 
 from scripts.guest import Guest
-from scripts.guest.kernels import IN_BOCHS
+from scripts.guest.kernels import IN_BOCHS, machine
 from scripts.hosts.drivers import ARM64_DRIVERS, X86_DRIVERS, flags
+from selftests.harness.groups import only
 from selftests.native import gfni
 
 
@@ -83,6 +86,7 @@ def listed_name(driver: str) -> str:
     return head + template + ")" * head.count("(") if template else driver
 
 
+@functools.cache
 def host_flags() -> frozenset[str]:
     return frozenset(Path("/proc/cpuinfo").read_text().split())
 
@@ -97,18 +101,27 @@ def needs_bochs(host: frozenset[str]) -> bool:
     return not all(any(impl.needs <= offer for offer in offers) for impl in IMPLS)
 
 
-def why_not(guest: Guest, impl: Impl) -> str | None:
-    """The reason, if there is one, not to test an implementation in this guest."""
-    if missing := impl.needs - flags(guest):
-        return f"the {guest.kernel} guest's CPU lacks {' '.join(sorted(missing))}"
-    if guest.kernel in IN_BOCHS and impl.needs <= QEMU_FLAGS:
-        return "Bochs is kept for the drivers that QEMU cannot run"
-    return None
+def tested_on(kernel: str, impl: Impl) -> bool:
+    """Whether an implementation can run in this guest, and is worth its time there."""
+    if kernel in IN_BOCHS:  # which is kept for those that QEMU cannot run
+        return not (impl.needs <= QEMU_FLAGS or impl.needs <= QEMU_ARM64_FLAGS)
+    emulated = {"amd64": QEMU_FLAGS, "arm64": QEMU_ARM64_FLAGS, "i386": frozenset()}
+    return impl.needs <= (host_flags() if kernel == "uml" else emulated[machine(kernel)])
 
 
-def require(guest: Guest, impl: Impl) -> None:
-    if reason := why_not(guest, impl):
-        pytest.skip(reason)
+def needing(impl: Impl) -> pytest.MarkDecorator:
+    """A mark that leaves a case out of the guests that do not test this implementation."""
+    return only(lambda kernel: tested_on(kernel, impl))
+
+
+def params(named: Mapping[str, Impl]) -> list[Any]:
+    """The names as parameters, each for the guests that test its implementation."""
+    return [pytest.param(name, marks=needing(impl)) for name, impl in named.items()]
+
+
+def every_impl() -> list[Any]:
+    """The same for every module's implementations, which are themselves the parameters."""
+    return [pytest.param(i, marks=needing(i), id=f"{i.module}-{i.name}") for i in IMPLS]
 
 
 @functools.cache

@@ -41,12 +41,13 @@ class Ledger:
         return [driver for impl in IMPLS for driver in impl.drivers if driver not in seen]
 
     def table(self) -> list[str]:
-        kernels = [name for name in EVERY if any(name == key[0] for key in self.requests)]
-        rows = [["", *kernels]]
+        lines = []
         for impl in IMPLS:
-            counts = (sum(self.requests[k, driver] for driver in impl.drivers) for k in kernels)
-            rows.append([f"{impl.module} {impl.name}", *(str(count or "-") for count in counts)])
-        return [f"{row[0]:22}" + "".join(f"{cell:>11}" for cell in row[1:]) for row in rows]
+            counts = {k: sum(self.requests[k, driver] for driver in impl.drivers) for k in EVERY}
+            if guests := [kernel for kernel in EVERY if counts[kernel]]:
+                where = ", ".join(guests) if len(guests) <= 4 else f"{len(guests)} guests"
+                lines.append(f"{impl.module:8}{impl.name:13}{sum(counts.values()):8} in {where}")
+        return lines
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if self.strict and self.missing() and session.exitstatus == pytest.ExitCode.OK:

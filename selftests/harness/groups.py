@@ -1,6 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Groups of kernels, for the "kernels" mark.  make test takes the first of a group, or uml."""
+"""Groups of kernels, for the tests' marks.  CI takes the first of a group, or uml."""
 
+from collections.abc import Callable
+
+import pytest
+
+from scripts.guest import stock
 from scripts.guest.kernels import BRIEF, IN_BOCHS, KERNELS, version
 
 #: What a test suits if it does not say.
@@ -9,9 +14,24 @@ USUAL = tuple(name for name in KERNELS if name not in IN_BOCHS)
 NOT_NESTED = tuple(name for name in KERNELS if name != "uml-bochs")
 #: Debian's own, with a whole suite.
 STOCK = ("6.12", "7.3", "6.1", "7.2", "5.10", "arm64", "i386")
-#: Those that make test boots.
-DAILY = ("debug", "bochs", "arm64", "6.12", "7.3", "6.1", "5.10", "uml")
+#: Those that CI boots: all of Debian's own, and three more.
+IN_CI = ("debug", "bochs", *stock.RELEASES, "uml")
 EVERY = (*KERNELS, *BRIEF)
 
 #: The others have no room for the state of PANAMA's hash.
 WITH_PANAMAHASH = tuple(name for name in NOT_NESTED if version(name) == (6, 12))
+#: These never refuse the FPU outside a hard interrupt.
+ALWAYS_WITH_FPU = ("uml", "uml-bochs", "arm64-7.3", "rt", "rt-6.1")
+
+
+def only(applies: Callable[[str], object]) -> pytest.MarkDecorator:
+    """A mark for a test or a parameter: on the other kernels, the case is not collected."""
+    return pytest.mark.only(*filter(applies, EVERY))
+
+
+#: The contexts of a request, as parameters.
+EACH_CONTEXT = (
+    "process",
+    "softirq",
+    pytest.param("no-fpu", marks=only(lambda kernel: kernel not in ALWAYS_WITH_FPU)),
+)

@@ -27,10 +27,11 @@ MARKS = [
     (["kernels('bochs')"], BOCHS, {"bochs"}),
     (["kernels('6.12', soak=True)"], {"6.12"}, USUAL),
     (["kernels('uml', '6.12', soak=True)"], {"uml", "6.12"}, USUAL),
-    (["short"], USUAL & set(groups.DAILY), USUAL),
+    (["short"], USUAL & set(groups.IN_CI), USUAL),
     (["short('debug')"], {"uml", "debug"}, USUAL),
     (["short", "kernels('6.1', 'bochs')"], {"6.1"} | BOCHS, {"6.1", "bochs"}),
     (["thorough"], set(), USUAL),
+    (["short", "only('6.1', 'rt')"], {"6.1"}, {"6.1", "rt"}),
 ]
 
 # These tests boot nothing: each claims that a driver ran on a kernel, as kernel_api.run() would.
@@ -86,9 +87,9 @@ def test_the_table_adds_up_the_workers_counts(pytest_on):
     done = pytest_on(CLAIMS, "--numprocesses=2", "--dist=loadgroup", "-m", "not slow")
     assert done.returncode == 0, done.stdout
     rows = [line.split() for line in done.stdout.partition("executed =")[2].splitlines()[1:-1]]
-    assert rows[0] == ["bochs", "uml"] and len(rows) == 1 + len(cpus.IMPLS)
-    assert ["cwc", "vaes-avx2", "-", "10"] in rows
-    assert ["auth256", "gfni-avx512", "15", "-"] in rows
+    assert len(rows) == len(cpus.IMPLS)
+    assert ["cwc", "vaes-avx2", "10", "in", "uml"] in rows
+    assert ["auth256", "gfni-avx512", "15", "in", "bochs"] in rows
 
 
 @pytest.mark.parametrize(
@@ -102,7 +103,7 @@ def test_the_table_adds_up_the_workers_counts(pytest_on):
 )
 def test_a_driver_that_ran_nowhere_fails_a_full_run(pytest_on, arguments, why, fails):
     done = pytest_on(CLAIMS, *arguments, **{why: VICTIM})
-    assert re.search(r"^cwc vaes-avx2 +(- +)?5$", done.stdout, re.M), done.stdout
+    assert re.search(r"^cwc +vaes-avx2 +5 in uml$", done.stdout, re.M), done.stdout
     assert (f"FAILED: executed nowhere: {VICTIM}\n" in done.stdout) == fails
     assert done.returncode == fails
 

@@ -10,9 +10,9 @@ import pytest
 from scripts.hosts.drivers import drivers
 from scripts.reference.hash127 import hash127, shash, words
 from selftests.harness import cpus
-from selftests.harness.groups import NOT_NESTED
+from selftests.harness.groups import EACH_CONTEXT, NOT_NESTED
 from selftests.harness.outside import outside_vectors
-from selftests.kmod.kernel_api import CONTEXTS, Hash, Layout, run
+from selftests.kmod.kernel_api import Hash, Layout, run
 
 POOL = random.Random(1).randbytes(20000)
 IMPLS = {impl.drivers[0]: impl for impl in cpus.impls("hash127").values()}
@@ -43,16 +43,13 @@ def test_model_of_the_shash():
         assert shash(bytes.fromhex(file["key"]) + message).hex() == vector["hash127"]
 
 
-@pytest.fixture(params=IMPLS)
+@pytest.fixture(params=cpus.params(IMPLS))
 def driver(request, guest):
-    cpus.require(guest, IMPLS[request.param])
     return request.param
 
 
 def check(guest, requests):
     results = run(guest, requests, pool=POOL)
-    if results[0].stage == "unsupported":
-        pytest.skip(f"this kernel has no {requests[0].context} context")
     for request, result in zip(requests, results, strict=True):
         assert result.output == expected(request.data), (request, len(request.data), result)
 
@@ -71,7 +68,7 @@ def test_every_length(guest, driver):
 
 
 @in_guests
-@pytest.mark.parametrize("context", CONTEXTS)
+@pytest.mark.parametrize("context", EACH_CONTEXT)
 def test_splits(guest, driver, context):
     rng = random.Random(2)
     requests = []

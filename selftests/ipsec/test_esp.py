@@ -12,6 +12,7 @@ from scapy.layers.ipsec import ESP
 from scripts.hosts import drivers
 from scripts.hosts.network import two_hosts
 from scripts.hosts.xfrm import Suite, connect, install
+from selftests.harness import cpus
 from selftests.ipsec.peer import Peer, sent_by, unprotect
 from selftests.ipsec.transfer import transfer
 
@@ -133,10 +134,11 @@ def talk_to_generic(net, driver):
         net.east.ip("xfrm state flush")
 
 
-@pytest.mark.parametrize("driver", drivers.X86_DRIVERS)
+ACCELERATED = {impl.drivers[1]: impl for impl in cpus.impls("cwc").values() if impl.needs}
+
+
+@pytest.mark.parametrize("driver", cpus.params(ACCELERATED))
 def test_driver_talks_to_generic(net, driver):
-    if driver not in drivers.supported_drivers(net.guest):
-        pytest.skip(f"this guest's CPU cannot run {driver}")
     talk_to_generic(net, driver)
 
 

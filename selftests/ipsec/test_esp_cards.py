@@ -58,10 +58,8 @@ def expect_only_gcm_on_the_card(net):
         assert "dev nfp0 dir out" in net.west.ip("xfrm state list")
 
 
-@pytest.mark.kernels("6.12", soak=True)
+@pytest.mark.kernels(*WITH_NFP)
 def test_nfp_refuses_the_rows_of_xfrm_cwc(net):
-    if net.guest.kernel not in WITH_NFP:
-        pytest.skip("this kernel has no IPsec offload for nfp")
     expect_only_gcm_on_the_card(net)
 
 

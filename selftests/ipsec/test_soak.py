@@ -13,6 +13,7 @@ from scapy.layers.ipsec import ESP
 from scripts.hosts import drivers
 from scripts.hosts.network import install_program, wait_until
 from scripts.hosts.xfrm import Suite, connect
+from selftests.harness.groups import only
 from selftests.ipsec.peer import Peer, protect, to_west, with_bit_flipped, with_payload
 from selftests.ipsec.transfer import transfer, transferring
 
@@ -167,10 +168,9 @@ def test_pcrypt(net):
 
 @pytest.mark.kernels("uml", "6.12", soak=True)
 @pytest.mark.parametrize("transform", ["cwc", "cbc"])
+@only(lambda kernel: kernel != "i386")  # where no implementation uses them
 def test_vector_registers_survive(net, transform):
     """netem's timer makes east decrypt in softirqs that interrupt the sender wherever it is."""
-    if net.guest.machine == "i386":
-        pytest.skip("no impl uses vector registers there")
     west, east, count = net.west, net.east, 200
     eastbound, _ = connect(net, Suite(transform))
     install_program(net.guest, Path(__file__).with_name("registers.c"))

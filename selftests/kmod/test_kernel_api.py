@@ -13,7 +13,8 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from scripts.guest import Guest
 from scripts.hosts.drivers import drivers
-from selftests.kmod.kernel_api import CONTEXTS, FILL, Aead, Hash, Layout, Skcipher, run
+from selftests.harness.groups import ALWAYS_WITH_FPU, only
+from selftests.kmod.kernel_api import FILL, Aead, Hash, Layout, Skcipher, run
 
 POOL = random.Random(1).randbytes(5000)
 KEY, IV, ASSOC = POOL[:16], POOL[16:32], POOL[32:52]
@@ -28,17 +29,17 @@ def ctr(data):
 
 def expect(guest, cases):
     results = run(guest, [request for request, _ in cases], pool=POOL)
-    if any(result.stage == "unsupported" for result in results):
-        pytest.skip("this kernel cannot run such a request")
     for (request, expected), result in zip(cases, results, strict=True):
         assert result.output == expected, request
     return results
 
 
-@pytest.mark.parametrize("context", CONTEXTS)
+# Without the FPU, arm64's own drivers have no fallback, and BUG().
+NO_FPU = pytest.param("no-fpu", marks=only(lambda name: name not in (*ALWAYS_WITH_FPU, "arm64")))
+
+
+@pytest.mark.parametrize("context", ["process", "softirq", NO_FPU])
 def test_every_kind_of_request(guest, context):
-    if (guest.machine, context) == ("arm64", "no-fpu"):
-        pytest.skip("the kernel's own drivers have no fallback here, and would BUG()")
     cases = []
     for size, src in product((0, 17, 5000), LAYOUTS):
         data = POOL[:size]

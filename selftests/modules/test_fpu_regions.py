@@ -70,7 +70,7 @@ def calls_in_regions(guest, requests):
 
 def test_nothing_foreign_is_called_with_the_fpu_held(guest, tracer):
     for impl in cpus.IMPLS:
-        if impl.needs and not cpus.why_not(guest, impl):
+        if impl.needs and cpus.tested_on(guest.kernel, impl):
             regions, calls = calls_in_regions(guest, batch(guest, impl, ["process"]))
             assert regions and not calls, (impl, calls)
 

@@ -156,8 +156,8 @@ def test_in_fips_mode_every_module_declines(kernel):
 
 
 @pytest.mark.kernels("uml", "6.12")
+@cpus.needing(cpus.impls("panama")["avx2"])
 def test_a_wrong_panama_impl_is_left_out(guest):
-    cpus.require(guest, cpus.impls("panama")["avx2"])
     rotations = [i * (i + 1) // 2 % 32 for i in (5 * j % 17 for j in (1, 2, 3, 4, 9, 10, 11, 12))]
     with unloaded(guest, "panama") as content:
         assert load(guest, "panama", flipped(content, struct.pack("<8I", *rotations)))[0] == 0
@@ -174,12 +174,12 @@ def edited(path, old, new):
 
 
 @pytest.mark.kernels("uml")
+@cpus.needing(cpus.impls("auth256")["pclmul-avx2"])
 def test_wrong_impls_are_left_out_and_the_others_serve(kernel):
     edits = edited("lib/cwc-rows.c", "shift(x, 32)", "shift(x, 31)")
     # Only the loop without VPCLMULQDQ has this line.
     edits |= edited("arch/x86/hash256-x86_64.S", "\tkaratsuba\txmm, 14, 15, 11, 12, stack=1\n", "")
     with Guest(kernel, edits=edits) as guest:
-        cpus.require(guest, cpus.impls("auth256")["pclmul-avx2"])
         guest.run("modprobe cwc")
         assert "cwc: cwc-aes-aesni-avx failed its self-test and is not registered" in guest.log
         left = [each.driver for each in drivers(guest, "cwc(aes)")]

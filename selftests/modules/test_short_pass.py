@@ -9,7 +9,7 @@ from scripts.hosts.drivers import best_driver, expect_carriers
 from scripts.hosts.network import two_hosts
 from scripts.hosts.xfrm import Suite
 from selftests.harness import cpus
-from selftests.harness.groups import EVERY
+from selftests.harness.groups import ALWAYS_WITH_FPU, EVERY
 from selftests.ipsec.peer import Peer, with_bit_flipped
 from selftests.kmod.kernel_api import run
 from selftests.modules.samples import FORGED, POOL, batch, names
@@ -29,15 +29,13 @@ def test_registers_the_drivers_that_the_cpu_can_run_and_no_other(guest, module):
     assert {name for name in found if "(" not in name} == {n for n in expected if "(" not in n}
 
 
-@pytest.mark.parametrize("impl", cpus.IMPLS, ids=lambda impl: f"{impl.module}-{impl.name}")
+@pytest.mark.parametrize("impl", cpus.every_impl())
 def test_agrees_with_the_reference(guest, impl):
-    cpus.require(guest, impl)
     cpus.load(guest, impl.module)
     cases = batch(guest, impl)
     results = run(guest, [request for request, _ in cases], pool=POOL)
     for (request, expected), result in zip(cases, results, strict=True):
-        # These never refuse the FPU outside a hard interrupt.
-        if guest.kernel in ("uml", "arm64-7.3", "rt", "rt-6.1") and request.context == "no-fpu":
+        if guest.kernel in ALWAYS_WITH_FPU and request.context == "no-fpu":
             assert result.stage == "unsupported"
             continue
         assert result.driver == request.name
@@ -54,3 +52,6 @@ def test_esp_both_ways_against_the_reference(guest):
             peer.ping([0, 56, 1300], after=[with_bit_flipped(peer.echo_request(bytes(40)), -1)])
         assert net.west.xfrm_errors() == {"XfrmInStateProtoError": 2}
         expect_carriers(guest, {f"cwciv({best_driver(guest)})": 2})
+    # Our own builds of these two have xfrm.patch, and no ftrace.
+    if guest.kernel not in ("uml", "debug"):
+        assert guest.sh("cat /sys/module/xfrm_cwc/initstate") == "live\n"

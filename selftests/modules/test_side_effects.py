@@ -40,9 +40,8 @@ def driver_names(guest, impl):
 # KASAN gives every frame another size, so "debug" is not among these.
 @pytest.mark.kernels("uml", *STOCK, "clang", "bochs")
 @pytest.mark.short("6.12")
-@pytest.mark.parametrize("impl", cpus.IMPLS, ids=lambda impl: f"{impl.module}-{impl.name}")
+@pytest.mark.parametrize("impl", cpus.every_impl())
 def test_nothing_that_depends_on_the_key_stays_on_the_stack(guest, impl):
-    cpus.require(guest, impl)
     cpus.load(guest, impl.module)
     # UML's FPU is always usable.
     fpu_states = [1] if guest.kernel == "uml" else [1, 0]

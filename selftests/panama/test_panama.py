@@ -12,9 +12,9 @@ import pytest
 from scripts.hosts.drivers import drivers
 from scripts.reference.panama import panama_crypt, panama_hash
 from selftests.harness import cpus
-from selftests.harness.groups import NOT_NESTED, WITH_PANAMAHASH
+from selftests.harness.groups import EACH_CONTEXT, NOT_NESTED, WITH_PANAMAHASH
 from selftests.harness.outside import outside_vectors
-from selftests.kmod.kernel_api import CONTEXTS, FILL, Hash, Layout, Skcipher, run
+from selftests.kmod.kernel_api import FILL, Hash, Layout, Skcipher, run
 
 POOL = random.Random(1).randbytes(200_000)
 KEY, IV = POOL[-32:], POOL[-64:-32]
@@ -32,9 +32,8 @@ def usable_impls(guest):
     return [impl.name for impl in cpus.usable(guest, "panama")]
 
 
-@pytest.fixture(params=IMPLS)
+@pytest.fixture(params=cpus.params(IMPLS))
 def impl(request, guest):
-    cpus.require(guest, IMPLS[request.param])
     return request.param
 
 
@@ -50,8 +49,6 @@ def random_sizes():
 
 def check(guest, requests, model):
     results = run(guest, requests, pool=POOL)
-    if results[0].stage == "unsupported":
-        pytest.skip("this kernel cannot run such a request")
     for request, result in zip(requests, results, strict=True):
         assert result.driver == request.name
         assert result.output == model(request.data), (request, len(request.data))
@@ -91,7 +88,7 @@ def test_hash_at_every_length(guest, impl):
 
 
 @pytest.mark.kernels(*NOT_NESTED)
-@pytest.mark.parametrize("context", CONTEXTS)
+@pytest.mark.parametrize("context", EACH_CONTEXT)
 def test_cipher_at_random_lengths_and_splits(guest, impl, context):
     rng = random.Random(3)
     requests = []
@@ -105,7 +102,7 @@ def test_cipher_at_random_lengths_and_splits(guest, impl, context):
 
 
 @pytest.mark.kernels(*WITH_PANAMAHASH)
-@pytest.mark.parametrize("context", CONTEXTS)
+@pytest.mark.parametrize("context", EACH_CONTEXT)
 def test_hash_at_random_lengths_and_splits(guest, impl, context):
     rng = random.Random(4)
     requests = [
