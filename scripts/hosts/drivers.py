@@ -95,7 +95,7 @@ def carriers(guest: Guest, algorithm: str = ESP_ALGORITHM) -> dict[str, int]:
 def expect_carriers(guest: Guest, expected: dict[str, int], algorithm: str = ESP_ALGORITHM) -> None:
     """Raise unless these are the drivers in use. A deleted SA lets go of its own a little late."""
     try:
-        wait_until(lambda: carriers(guest, algorithm) == expected, "drivers", timeout=60)
+        wait_until(lambda: carriers(guest, algorithm) == expected, "drivers")
     except TimeoutError:
         raise AssertionError(f"{carriers(guest, algorithm)} in use, not {expected}") from None
 
@@ -103,11 +103,6 @@ def expect_carriers(guest: Guest, expected: dict[str, int], algorithm: str = ESP
 @contextmanager
 def preferred(guest: Guest, instance: str, priority: int) -> Iterator[None]:
     """Give new SAs this instance, by its priority. Its SAs must be deleted within the block."""
-
-    def remove() -> bool:
-        return b"busy" not in guest.run(f"nettool remove '{instance}'", check=False).stderr
-
-    wait_until(remove, f"{instance} to fall idle")
-    guest.run(f"nettool instantiate '{instance}' {priority}")
+    guest.run(f"nettool remove '{instance}'; nettool instantiate '{instance}' {priority}")
     yield
-    wait_until(remove, f"{instance} to fall idle")
+    guest.run(f"nettool remove '{instance}'")

@@ -3,7 +3,8 @@
  * The system calls that the IPsec tests need and no stock tool makes.  It is
  * linked statically and runs only in a guest.  NS is a network namespace made
  * by "ip netns add".  In a stream of Ethernet frames, each follows its length
- * as four big-endian bytes.
+ * as four big-endian bytes.  The three commands that record frames end their
+ * output with the number that they missed, in the same form.
  *
  * tcp NS ADDRESS NS ADDRESS	Copy stdin to stdout through a TCP connection
  *				from the first address to the second.
@@ -19,7 +20,7 @@
  * encap NS GRO			In the background, accept ESP in UDP on port 4500;
  *				if GRO is 1, with UDP_GRO.
  * instantiate DRIVER PRIORITY	Make a template instance, through crypto_user.
- * remove DRIVER		Remove one.
+ * remove DRIVER		Remove one, as soon as nothing uses it.
  */
 
 #define _GNU_SOURCE
@@ -27,6 +28,7 @@
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/cryptouser.h>
 #include <linux/filter.h>
 #include <linux/if_ether.h>
@@ -47,7 +49,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define REPLY_TIMEOUT_MS	60000
+/* The wait after which something that must happen is taken to have failed. */
+#define PATIENCE_MS		120000
+#define POLL_MS			10
 #define NAT_T_PORT		4500
 #define SPI_AND_IV		12
 
@@ -58,7 +62,6 @@
 #define RING_BLOCK_SIZE		4096	/* User-Mode Linux maps a larger one wrongly */
 /* The kernel's header in a slot, and then a packet as far as its IV. */
 #define HEADERS_SIZE		256
-#define RING_POLL_MS		10
 
 #define must(call) succeeded((call), #call)
 
@@ -87,6 +90,15 @@ static void enter(const char *ns)
 	int dir = must(open("/run/netns", O_DIRECTORY));
 
 	must(setns(must(openat(dir, ns, O_RDONLY)), CLONE_NEWNET));
+}
+
+/* Each CPU has its own receive queue, so only frames from one CPU stay in order. */
+static void stay_on_this_cpu(void)
+{
+	cpu_set_t cpu = {};
+
+	CPU_SET(sched_getcpu(), &cpu);
+	must(sched_setaffinity(0, sizeof(cpu), &cpu));
 }
 
 static void write_all(int fd, const void *data, size_t size)
@@ -130,12 +142,23 @@ static void copy_in_bursts(int from, int to)
 		write_all(to, buffer, size);
 }
 
+/* Closing waits for the connection's last packet, so that none is sent after this program. */
+static void receive(int fd)
+{
+	struct linger linger = { 1, PATIENCE_MS / 1000 };
+
+	copy(fd, STDOUT_FILENO);
+	must(setsockopt(fd, SOL_SOCKET, SO_LINGER, &linger, sizeof(linger)));
+	close(fd);
+}
+
 static void through_tcp(char **args, void (*feed)(int from, int to))
 {
 	socklen_t size = sizeof(union address);
 	int listener, sender, status;
 	union address address;
 
+	stay_on_this_cpu();
 	enter(args[2]);
 	listener = bound_socket(SOCK_STREAM, args[3], 0);
 	must(listen(listener, 1));
@@ -147,7 +170,7 @@ static void through_tcp(char **args, void (*feed)(int from, int to))
 
 	if (!must(fork())) {
 		close(sender);
-		copy(must(accept(listener, NULL, NULL)), STDOUT_FILENO);
+		receive(must(accept(listener, NULL, NULL)));
 		return;
 	}
 	feed(STDIN_FILENO, sender);
@@ -183,7 +206,7 @@ static int open_link(char **args, int protocol)
 
 	enter(args[0]);
 	fd = must(socket(AF_PACKET, SOCK_RAW, 0));
-	set_option(fd, SOL_SOCKET, SO_RCVBUFFORCE, 1 << 24);
+	set_option(fd, SOL_SOCKET, SO_RCVBUFFORCE, INT_MAX / 2);
 	set_option(fd, SOL_SOCKET, SO_MARK, INJECTED_MARK);
 	bind_link(fd, args[1], protocol);
 	return fd;
@@ -192,14 +215,11 @@ static int open_link(char **args, int protocol)
 static void send_stdin(int fd, int times)
 {
 	size_t total = fread(buffer, 1, sizeof(buffer), stdin);
-	cpu_set_t cpu = {};
 	__u32 size;
 
 	if (!feof(stdin))
 		errx(1, "too many frames");
-	/* Each CPU has its own receive queue, so only frames from one CPU stay in order. */
-	CPU_SET(sched_getcpu(), &cpu);
-	must(sched_setaffinity(0, sizeof(cpu), &cpu));
+	stay_on_this_cpu();
 	while (times--) {
 		for (size_t at = 0; at < total; at += sizeof(size) + size) {
 			memcpy(&size, &buffer[at], sizeof(size));
@@ -240,7 +260,7 @@ static void exchange(char **args)
 	set_option(link.fd, SOL_PACKET, PACKET_IGNORE_OUTGOING, 1);
 	send_stdin(link.fd, 1);
 	for (int left = atoi(args[2]); left; left -= print_frame(link.fd)) {
-		if (!must(poll(&link, 1, REPLY_TIMEOUT_MS)))
+		if (!must(poll(&link, 1, PATIENCE_MS)))
 			errx(1, "%d of %s frames did not arrive", left, args[2]);
 	}
 }
@@ -257,16 +277,36 @@ static void background(void)
 	close(STDERR_FILENO);
 }
 
-/* Like background(), and returns what becomes readable on SIGTERM. */
+/*
+ * Like background(), and returns what becomes readable on SIGTERM.  A recorder runs
+ * ahead of every other process, so that no sender can outrun it.
+ */
 static int background_until_term(void)
 {
 	sigset_t term;
 
+	must(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
 	sigemptyset(&term);
 	sigaddset(&term, SIGTERM);
 	sigprocmask(SIG_BLOCK, &term, NULL);
 	background();
 	return must(signalfd(-1, &term, 0));
+}
+
+static __u32 frames_missed(int fd)
+{
+	struct tpacket_stats stats;
+	socklen_t size = sizeof(stats);
+
+	must(getsockopt(fd, SOL_PACKET, PACKET_STATISTICS, &stats, &size));
+	return stats.tp_drops;
+}
+
+static void end_recording(__u32 missed)
+{
+	missed = htonl(missed);
+	fwrite(&missed, sizeof(missed), 1, stdout);
+	fclose(stdout);
 }
 
 static void capture(char **args)
@@ -279,6 +319,7 @@ static void capture(char **args)
 	fds[1].fd = background_until_term();
 	while (must(poll(fds, 2, -1)) && fds[0].revents)
 		print_frame(fds[0].fd);
+	end_recording(frames_missed(fds[0].fd));
 }
 
 /*
@@ -387,32 +428,19 @@ static void drain(struct ring *ring, typeof(print_iv) *print)
 	}
 }
 
-static __u32 frames_missed(const struct ring *ring)
-{
-	struct tpacket_stats stats;
-	socklen_t size = sizeof(stats);
-
-	must(getsockopt(ring->fd, SOL_PACKET, PACKET_STATISTICS, &stats, &size));
-	return stats.tp_drops;
-}
-
-/* Ends with the number of frames that found a ring full, as four big-endian bytes. */
 static void ivs(char **args)
 {
 	struct ring rings[2] = {
 		open_ring(args[0], HEADERS_SIZE), open_ring(args[1], HEADERS_SIZE)
 	};
 	struct pollfd term = { .fd = background_until_term(), .events = POLLIN };
-	__u32 missed;
 
 	while (!term.revents) {
-		must(poll(&term, 1, RING_POLL_MS));
+		must(poll(&term, 1, POLL_MS));
 		drain(&rings[0], print_iv);
 		drain(&rings[1], print_iv);
 	}
-	missed = htonl(frames_missed(&rings[0]) + frames_missed(&rings[1]));
-	fwrite(&missed, sizeof(missed), 1, stdout);
-	fclose(stdout);
+	end_recording(frames_missed(rings[0].fd) + frames_missed(rings[1].fd));
 }
 
 static void sent(char **args)
@@ -422,7 +450,7 @@ static void sent(char **args)
 
 	must(poll(&term, 1, -1));
 	drain(&ring, print_packet);
-	fclose(stdout);
+	end_recording(frames_missed(ring.fd));
 }
 
 static void encap(char **args)
@@ -440,7 +468,8 @@ static void encap(char **args)
 	pause();
 }
 
-static void crypto_user(int type, const char *driver, __u32 priority)
+/* Returns false, and sets errno, if the kernel refuses. */
+static bool crypto_user(int type, const char *driver, __u32 priority)
 {
 	struct {
 		struct nlmsghdr header;
@@ -460,19 +489,25 @@ static void crypto_user(int type, const char *driver, __u32 priority)
 	memcpy(request.alg.cru_driver_name, driver, strlen(driver));
 	must(send(fd, &request, sizeof(request), 0));
 	must(recv(fd, buffer, sizeof(buffer), 0));
+	close(fd);
 	errno = -reply->error;
-	if (errno)
-		err(1, "%s", driver);
+	return !errno;
 }
 
 static void instantiate(char **args)
 {
-	crypto_user(CRYPTO_MSG_NEWALG, args[0], atoi(args[1]));
+	if (!crypto_user(CRYPTO_MSG_NEWALG, args[0], atoi(args[1])))
+		err(1, "%s", args[0]);
 }
 
+/* A deleted SA, and the thread that made the instance, let go of it a little late. */
 static void remove_instance(char **args)
 {
-	crypto_user(CRYPTO_MSG_DELALG, args[0], 0);
+	for (int waited = 0; !crypto_user(CRYPTO_MSG_DELALG, args[0], 0); waited += POLL_MS) {
+		if (errno != EBUSY || waited > PATIENCE_MS)
+			err(1, "%s", args[0]);
+		usleep(1000 * POLL_MS);
+	}
 }
 
 static const struct command {

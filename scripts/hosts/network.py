@@ -25,6 +25,17 @@ from scripts.guest import Guest, images
 
 NETTOOL = Path(__file__).with_name("nettool.c")
 RECORDINGS = itertools.count()
+# These take the clock out of what a host sends. They are under /proc/sys/net.
+SETTINGS = {
+    # No device speaks unasked, not even a tunnel that a test adds, and no address comes late.
+    "ipv6/conf/*/router_solicitations": 0,
+    "ipv6/conf/*/accept_dad": 0,
+    # TCP would size its bursts by the round trip's time, join writes that come quickly,
+    # and repeat a segment whose answer is a few milliseconds late.
+    "ipv4/tcp_min_tso_segs": 45,
+    "ipv4/tcp_autocorking": 0,
+    "ipv4/tcp_early_retrans": 0,
+}
 
 
 def wait_until(condition: Callable[[], object], what: str, timeout: float = 120) -> None:
@@ -44,14 +55,20 @@ def install_program(guest: Guest, source: Path = NETTOOL) -> None:
 
 @contextmanager
 def recording(guest: Guest, command: str) -> Iterator[bytearray]:
-    """Run a background command of nettool's during the block. Yield what will hold its output."""
+    """Run a background command of nettool's during the block. Yield what will hold its output.
+
+    Raise if it missed a frame.
+    """
     output = bytearray()
     path = f"/tmp/nettool-{next(RECORDINGS)}"
     pid = int(guest.run(f"nettool {command} >{path}").stderr)
     yield output
     # A process that has exited has no file descriptors, even before it is reaped.
     wait = f"while [ -e /proc/{pid}/fd/1 ]; do sleep 0.01; done"
-    output += guest.run(f"kill {pid} && {wait} && cat {path} && rm {path}").stdout
+    recorded = guest.run(f"kill {pid} && {wait} && cat {path} && rm {path}").stdout
+    if missed := int.from_bytes(recorded[-4:]):
+        raise AssertionError(f"the capture missed {missed} frames")
+    output += recorded[:-4]
 
 
 def pack(frames: Iterable[bytes]) -> bytes:
@@ -103,8 +120,12 @@ class Host:
         return {name: int(count) for name, count in rows if int(count)}
 
     def ping(self, src: str, dst: str, size: int = 56) -> None:
-        """Raise unless dst answers. Both ends may fragment."""
+        """Ask every second until dst answers, or raise. Both ends may fragment."""
         self.sh(f"ping -c 1 -w 60 -M dont -s {size} -I {src} {dst}")
+
+    def ping_once(self, src: str, dst: str, size: int = 56) -> None:
+        """The same with exactly one request, however late its answer, for a test that counts."""
+        self.sh(f"ping -c 1 -W 60 -M dont -s {size} -I {src} {dst}")
 
     def pings_received(self, counter: str = "InEchos") -> int:
         """Return how many IPv4 echo requests, or with InEchoReps replies, have got past IPsec."""
@@ -112,10 +133,11 @@ class Host:
         return int(counts[names.index(counter)])
 
     def ip_packets_received(self) -> int:
-        """Return how many packets have reached IPv4 or IPv6. What GRO has merged counts once."""
+        """Return how many unicast packets have reached IP. What GRO has merged counts once."""
         rows = [line.split() for line in self.sh("cat /proc/net/snmp /proc/net/snmp6").splitlines()]
-        ipv6 = next(row[1] for row in rows if row[0] == "Ip6InReceives")
-        return int(rows[1][rows[0].index("InReceives")]) + int(ipv6)
+        ipv6 = {row[0]: int(row[1]) for row in rows if row[0].startswith("Ip6")}
+        ipv4 = int(rows[1][rows[0].index("InReceives")])
+        return ipv4 + ipv6["Ip6InReceives"] - ipv6["Ip6InMcastPkts"]
 
     def accept_esp_in_udp(self, gro: bool = False) -> None:
         self.guest.run(f"nettool encap {self.name} {gro:d} >/dev/null")
@@ -147,10 +169,20 @@ class Network:
         return [(self.west, self.east), (self.east, self.west)]
 
 
+def bring_up(west: Host, east: Host) -> None:
+    """The end that comes up first drops what it sends until the kernel has noticed its carrier."""
+    settings = "; ".join(
+        f"for file in /proc/sys/net/{name}; do echo {value} >$file; done"
+        for name, value in SETTINGS.items()
+    )
+    west.sh(f"{settings}; ip link set eth0 up")
+    east.sh(f"{settings}; ip link set eth0 up")
+    wait_until(lambda: "state UP" in west.ip("link show eth0"), "the link to come up")
+
+
 def configure(host: Host, other: Host) -> None:
     host.ip(
         "link set lo up",
-        "link set eth0 up",
         f"address add {host.address[4]}/24 dev eth0",
         f"address add {host.address[6]}/64 dev eth0 nodad",
         *(
@@ -179,10 +211,15 @@ def two_hosts(guest: Guest, mtu: int = 1500) -> Iterator[Network]:
         for n, name in enumerate(("west", "east"), 1)
     )
     install_program(guest)
-    ends = [f"eth0 netns {host.name} address {host.mac} mtu {mtu}" for host in (west, east)]
+    # If both ends have the same index, the kernel takes up to a second to notice the carrier.
+    ends = [
+        f"eth0 netns {host.name} index {index} address {host.mac} mtu {mtu}"
+        for index, host in enumerate((west, east), 101)
+    ]
     links = f"netns add west\nnetns add east\nlink add {ends[0]} type veth peer {ends[1]}\n"
     guest.run("ip -batch -", input=links.encode())
     try:
+        bring_up(west, east)
         configure(west, east)
         configure(east, west)
         yield Network(guest, west, east)

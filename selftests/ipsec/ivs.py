@@ -15,9 +15,9 @@ def captured_ivs(one: Host, other: Host) -> Iterator[list[bytes]]:
     ivs: list[bytes] = []
     with recording(one.guest, f"ivs {one.name} {other.name}") as output:
         yield ivs
-    records, missed = bytes(output[:-4]), int.from_bytes(output[-4:])
-    if missed or not records:
-        raise AssertionError(f"the capture missed {missed} frames" if missed else "no IPsec seen")
+    records = bytes(output)
+    if not records:
+        raise AssertionError("no IPsec seen")
     ivs += (records[at : at + RECORD_SIZE] for at in range(0, len(records), RECORD_SIZE))
 
 

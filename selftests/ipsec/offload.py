@@ -44,7 +44,7 @@ def esp_sent_by(host: Host) -> Iterator[list[Packet]]:
 def deliver(net: Network, src: str, dst: str, data: bytes, how: str = "tcp") -> None:
     """Raise unless the data goes from west's address src to east's dst. how is nettool's word."""
     command = f"nettool {how} {net.west.name} {src} {net.east.name} {dst}"
-    if net.guest.run(command, input=data, timeout=120).stdout != data:
+    if net.guest.run(command, input=data).stdout != data:
         raise AssertionError("the TCP transfer did not arrive whole")
 
 

@@ -16,7 +16,7 @@ from scapy.layers.l2 import GRE
 from scapy.packet import Raw
 
 from scripts.guest import Guest
-from scripts.hosts.network import two_hosts
+from scripts.hosts.network import two_hosts, wait_until
 from scripts.hosts.xfrm import Suite, connect
 from scripts.reference.cwc import ForgeryError
 from selftests.ipsec.ivs import captured_ivs, repeats
@@ -241,5 +241,6 @@ def test_ipcomp(net, cipher, version):
 
     # Linux drops a compressed packet that GRO has decrypted.
     turn_on_gro(net)
-    net.west.sh(f"ping -c 1 -W 1 -s 1000 {net.east.address[version]} || true")
+    net.west.sh(f"ping -c 1 -W 0.01 -s 1000 {net.east.address[version]} || true")
+    wait_until(net.east.xfrm_errors, "east to see the packet")
     assert net.east.xfrm_errors() == {"XfrmInError": 1}

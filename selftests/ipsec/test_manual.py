@@ -40,7 +40,7 @@ def follow(net, section):
 
 def expect_tunnel(net, west, east, algorithm):
     with net.west.capture() as requests, net.east.capture() as replies:
-        net.west.ping(west, east)
+        net.west.ping_once(west, east)
     packets = sent_by(net.west, requests) + sent_by(net.east, replies)
     assert [ESP in packet for packet in packets] == [True, True]
     keys = re.findall(rf"{re.escape(algorithm)} (0x\w+) 128", net.west.ip("xfrm state list"))

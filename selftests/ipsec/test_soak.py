@@ -96,7 +96,7 @@ def test_many_sas(net, count):
     before = receptions_by_cpu(net.guest)
     with (
         transferring(*ends(net.west, net.east)) as eastbound,
-        transferring(*ends(net.east, net.west)) as westbound,
+        transferring(*ends(net.east, net.west), cpu=1) as westbound,
     ):
         for tunnels in (suites, suites, suites[:1]):
             sas = rekey(net, tunnels, sas)
@@ -122,7 +122,7 @@ def test_bad_packets_amid_tcp(net, count):
     west, east, rng = net.west, net.east, random.Random(1)
     _, westbound = connect(net, Suite())
     with east.capture() as frames:
-        east.ping(east.site[4], west.site[4])
+        east.ping_once(east.site[4], west.site[4])
     bad = 20 * frames[:1]
 
     ping = IP(src=east.site[4], dst=west.site[4]) / ICMP()
@@ -139,7 +139,7 @@ def test_bad_packets_amid_tcp(net, count):
         expect_progress(written)
 
     errors = west.xfrm_errors()
-    assert errors.pop("XfrmInStateSeqError") >= count // 5  # two CPUs can reorder TCP's own
+    assert errors.pop("XfrmInStateSeqError") >= count // 5
     assert errors == {"XfrmInStateProtoError": count * 4 // 5}
     assert west.pings_received() == 1
 
@@ -154,7 +154,7 @@ def test_pcrypt(net):
     with drivers.preferred(guest, parallel, 10_000):
         connect(net, Suite(esn=True))
         drivers.expect_carriers(guest, {parallel: 4})
-        with transferring(*ends(net.east, net.west)):
+        with transferring(*ends(net.east, net.west), cpu=1):
             transfer(*ends(net.west, net.east))
         assert "XfrmInStateProtoError" not in net.west.xfrm_errors() | net.east.xfrm_errors()
 
@@ -175,6 +175,7 @@ def test_vector_registers_survive(net, transform):
     eastbound, _ = connect(net, Suite(transform))
     install_program(net.guest, Path(__file__).with_name("registers.c"))
     west.sh("tc qdisc add dev eth0 root netem delay 100us")
-    west.sh(f"registers {west.site[4]} {east.site[4]} {count}")
+    # Packets from two CPUs could overtake each other by more than the replay window.
+    west.sh(f"taskset -c 0 registers {west.site[4]} {east.site[4]} {count}")
     wait_until(lambda: eastbound.packets(east) == count, "east to decrypt every packet")
     assert east.xfrm_errors() == {}

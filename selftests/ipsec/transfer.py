@@ -4,6 +4,7 @@
 A transfer also fails if a capture shows no IPsec, or two packets with the same SPI and IV.
 """
 
+import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -44,15 +45,17 @@ def send_bursts(net: Network, suite: Suite, count: int = 100) -> None:
 
 
 @contextmanager
-def transferring(sender: Host, src: str, receiver: Host, dst: str) -> Iterator[Callable[[], int]]:
-    """Keep one connection sending throughout the block; raise unless everything arrives.
+def transferring(
+    sender: Host, src: str, receiver: Host, dst: str, cpu: int = 0
+) -> Iterator[Callable[[], int]]:
+    """Keep one connection sending on this CPU throughout the block; raise unless all arrives.
 
     Yields a function that returns how many bytes have been written to it so far.
     """
     guest = sender.guest
     folder = guest.sh("cd $(mktemp -d) && touch chunks go && pwd").strip()
     source = f"while [ -e go ] && head -c {CHUNK} /dev/urandom; do echo >>chunks; done"
-    script = pipeline(source, sender, src, receiver, dst)
+    script = f"taskset -c {cpu} sh -c {shlex.quote(pipeline(source, sender, src, receiver, dst))}"
 
     def written() -> int:
         return CHUNK * len(guest.get(f"{folder}/chunks"))

@@ -80,7 +80,7 @@ def test_charon_nm_loads_the_plugin_beside_its_own(net, suite):
 
         def loaded():
             log_to_file(west, "charon-nm")
-            west.sh("timeout 20 /usr/lib/ipsec/charon-nm || true")
+            west.sh("/usr/lib/ipsec/charon-nm || true")
             return re.findall(r"plugin '(.*)': loaded successfully", west.log())
 
         before = loaded()
@@ -130,7 +130,7 @@ def test_libreswan_gets_gcm(net):
             initiate()
             transfer(west, west.site[4], east, east.site[4], size=20000)
             west.sh("swanctl --rekey --child site")
-            wait_until(lambda: west.cipher() == f"{GCM}/ECP_256", "the rekeying", timeout=30)
+            wait_until(lambda: f"INSTALLED, TUNNEL, {GCM}/ECP_256\n" in west.sas(), "the rekeying")
             transfer(west, west.site[4], east, east.site[4], size=20000)
             west.sh("swanctl --terminate --ike east")
         assert "CWC" not in west.log()

@@ -40,6 +40,17 @@ def ping_from(cpu, sender, receiver, options):
     return sender.sh(f"taskset -c {cpu} ping {options} {addresses} || true")
 
 
+def expect_answers(cpu, sender, receiver):
+    """The kernel counts the replies, because ping does not wait long for the last ones."""
+    expected = sender.pings_received("InEchoReps") + PINGS
+    ping_from(cpu, sender, receiver, f"-A -c {PINGS}")
+    wait_until(lambda: sender.pings_received("InEchoReps") == expected, "every reply")
+
+
+def is_negotiating(peer):
+    return "tasks-" in peer.sh("swanctl --list-sas --raw")
+
+
 def check_each_cpu(net, west, east):
     """What a CPU sends leaves on that CPU's SA and on no other. Return every SPI and IV seen."""
     seen = []
@@ -47,7 +58,7 @@ def check_each_cpu(net, west, east):
         spis, own = outbound_spis(peer), every_spi(peer)
         for cpu in CPUS:
             with unique_ivs(*hosts) as ivs:
-                assert " 0% packet loss" in ping_from(cpu, *hosts, f"-A -c {PINGS} -w 60")
+                expect_answers(cpu, *hosts)
             sent = [record[:4] for record in ivs if record[:4] in own]
             assert len(sent) >= PINGS and set(sent) <= spis[cpu]
             seen += ivs
@@ -72,6 +83,8 @@ def test_each_cpu_has_an_sa_that_carries_its_traffic_and_rekeys(net, proposal, a
             return all(set(outbound_spis(peer)) == {None, *CPUS} for peer in peers)
 
         wait_until(every_cpu_has_an_sa, "an SA for each CPU")
+        # If both peers asked for the same CPU's SA, a second one is on its way.
+        wait_until(lambda: not any(map(is_negotiating, peers)), "the last exchange to end")
         assert all(f", cpu {cpu}" in west.sas() for cpu in CPUS)
         seen = check_each_cpu(net, *peers)
 

@@ -92,10 +92,10 @@ def test_transforms_and_keymat_in_both_roles(net, west, keywords):
     assert child.proposal[:2] == (protocol, transforms(suite))
     check_installed(net, west, suite, child, west_initiated=False)
 
-    sent = west.log().count("sending packet")
+    before = net.east.ip_packets_received()
     with net.east.capture() as frames:
         west.sh("swanctl --rekey --child site")
-        west.wait_for_log("sending packet", sent + 1)
+        wait_until(lambda: net.east.ip_packets_received() > before, "the request")
     child = peer.accept_child(frames)
     assert child.proposal[:2] == (protocol, transforms(suite) | {Transform(DH, ikev2.X25519)})
     check_installed(net, west, suite, child, west_initiated=True)
@@ -118,4 +118,4 @@ def test_a_bad_offer_is_refused(net, west, offer, cause):
     with pytest.raises(ikev2.RefusedError):
         authenticate(net, ikev2.ESP, offer | {Transform(ESN, 0)})
     assert cause in west.log()
-    assert west.states() == []
+    wait_until(lambda: west.states() == [], "west to have no SA")

@@ -54,7 +54,7 @@ def test_tshark_decrypts_a_capture(net, tmp_path):
     for suite in SUITES:
         connect(net, suite)
         with net.east.capture() as captured:
-            net.west.ping(suite.inner(net.west), suite.inner(net.east), size=1001)
+            net.west.ping_once(suite.inner(net.west), suite.inner(net.east), size=1001)
         # A tunnel's end sees each packet again, once it is decrypted.
         frames += [each for each in map(Ether, captured) if ESP in each or UDP in each]
         table += net.west.sh(f"cd /tmp\n{SAVE}cat keys/esp_sa")
