@@ -114,10 +114,13 @@ static noinline int run_steps(struct probe *p, unsigned long stacks[STEPS][STACK
 	return err;
 }
 
-/* Answers, for each step, how many words it leaves that differ between keys, not runs. */
+/*
+ * Answers, for each step, how many words it leaves that differ between keys, not runs.  Each
+ * key runs twice.  A word that changes by itself does not do so with every one of four keys.
+ */
 static int residue(struct probe *p)
 {
-	static unsigned long stacks[4][STEPS][STACK_WORDS];
+	static unsigned long stacks[8][STEPS][STACK_WORDS];
 	unsigned int words[STEPS] = {}, first[STEPS] = {};
 	int err = 0;
 
@@ -130,11 +133,14 @@ static int residue(struct probe *p)
 	}
 	for (enum step step = SETKEY; step < STEPS; step++) {
 		for (unsigned int i = 0; i < STACK_WORDS; i++) {
-			if (stacks[0][step][i] != stacks[1][step][i] ||
-			    stacks[2][step][i] != stacks[3][step][i] ||
-			    stacks[0][step][i] == stacks[2][step][i])
-				continue;
-			if (!words[step]++)
+			bool follows_key = true;
+
+			for (unsigned int run = 1; run < ARRAY_SIZE(stacks); run++) {
+				bool same = stacks[run][step][i] == stacks[run - 1][step][i];
+
+				follows_key &= same == run % 2;
+			}
+			if (follows_key && !words[step]++)
 				first[step] = (STACK_WORDS - i) * sizeof(long);
 		}
 	}
@@ -149,10 +155,13 @@ static int yields(struct probe *p)
 	int err = set_key(p);
 
 	p->flags = CRYPTO_TFM_REQ_MAY_SLEEP;
+	/* An ordinary task that woke meanwhile would make the wish again. */
+	sched_set_fifo(current);
 	set_tsk_need_resched(current);
 	set_preempt_need_resched();
 	err = err ?: run_request(p, FORWARD);
 	strscpy(answer, need_resched() ? "no" : "yes", sizeof(answer));
+	sched_set_normal(current, 0);
 	return err;
 }
 

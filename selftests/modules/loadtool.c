@@ -2,19 +2,16 @@
 /*
  * Loads a module while another process keeps trying to bind one of its algorithms.
  *
- *	loadtool FILE TYPE NAME [kill | fail N]
+ *	loadtool FILE TYPE NAME [fail N]
  *
- * "kill" kills the loader as soon as the module's init has begun, and "fail" makes its
- * Nth allocation fail.  It prints the load's errno, or minus the signal that ended it,
- * whether a bind succeeded, and whether there was an Nth allocation.
+ * "fail" makes the loader's Nth allocation fail.  It prints the load's errno, or minus the
+ * signal that ended it, whether a bind succeeded, and whether there was an Nth allocation.
  */
 #define _GNU_SOURCE
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/if_alg.h>
-#include <sched.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -57,28 +54,13 @@ static int load(const char *path, const char *nth)
 	return error;
 }
 
-/* On the loader's CPU and ahead of it, so that it cannot finish while this is awake. */
-static void kill_in_init(pid_t loader, const char *path)
-{
-	char state[128];
-
-	snprintf(state, sizeof(state), "/sys/module/%.*s/initstate",
-		 (int)strcspn(basename(path), "."), basename(path));
-	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }))
-		err(1, "SCHED_FIFO");
-	while (access(state, F_OK))
-		usleep(100);
-	kill(loader, SIGKILL);
-}
-
 int main(int argc, char **argv)
 {
 	pid_t binder, loader;
-	cpu_set_t one = {};
 	int status;
 
 	if (argc < 4)
-		errx(2, "usage: loadtool FILE TYPE NAME [kill | fail N]");
+		errx(2, "usage: loadtool FILE TYPE NAME [fail N]");
 	shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
 		      -1, 0);
 	shared->loading = 1;
@@ -88,13 +70,9 @@ int main(int argc, char **argv)
 		return 0;
 	}
 
-	CPU_SET(0, &one);
-	sched_setaffinity(0, sizeof(one), &one);
 	loader = fork();
 	if (!loader)
 		_exit(load(argv[1], argc > 5 ? argv[5] : NULL));
-	if (argc == 5)
-		kill_in_init(loader, argv[1]);
 	waitpid(loader, &status, 0);
 	shared->loading = 0;
 	waitpid(binder, NULL, 0);

@@ -3,6 +3,7 @@
 
 import os
 import re
+import time
 
 import pytest
 
@@ -126,5 +127,8 @@ def test_only_a_short_tag_is_warned_of_and_the_log_is_not_flooded(fresh_guest):
         return re.findall(r"cwc: a tag of (\d+) bytes", fresh_guest.log)
 
     assert warnings(*range(8, 17)) == []
+    start = time.monotonic()
     assert warnings(4, 5, 6, 7) == ["4", "5", "6", "7"]
-    assert len(warnings(*[4] * 200)) < 50
+    count = len(warnings(*[4] * 200))
+    # The kernel allows ten messages in five seconds.
+    assert count <= 10 * (1 + (time.monotonic() - start) // 5)

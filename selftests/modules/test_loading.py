@@ -36,8 +36,9 @@ SETTINGS = {"kernel.modprobe": "/nowhere", "crypto.af_alg_restrict": "0"}
 each_module = pytest.mark.parametrize("module", ALGORITHMS)
 
 
-def unload(guest):
-    for module in ("cwc_probe", *reversed(ALGORITHMS)):
+def unload(guest, *modules):
+    """The kernel's helper threads let go of a module a little late."""
+    for module in modules or ("cwc_probe", *reversed(ALGORITHMS)):
         guest.run(f"while test -e /sys/module/{module} && ! rmmod {module}; do sleep 0.1; done")
 
 
@@ -98,11 +99,14 @@ def test_nobody_binds_while_a_wrong_vector_fails_the_load(guest, module):
 
 
 @each_module
-# Elsewhere nothing lets the killer run before the first driver is registered.
-@pytest.mark.kernels(*(name for name in STOCK if name not in ("arm64", "i386")))
+@pytest.mark.kernels(*STOCK)
 def test_a_killed_load_leaves_nothing(guest, module):
     with unloaded(guest, module) as content:
-        assert load(guest, module, content, "kill") == (-signal.SIGKILL, False, False)
+        guest.run(f"modprobe cwc_kill victim={module}")
+        try:
+            assert load(guest, module, content) == (-signal.SIGKILL, False, False)
+        finally:
+            guest.run("rmmod cwc_kill")
         assert not registered(guest, module)
         assert load(guest, module, content) == (0, True, False)
 
@@ -125,7 +129,7 @@ def test_each_allocation_of_the_load_may_fail(guest, module):
             error, bound, injected = load(guest, module, content, f"fail {n}")
             outcomes.append((error, len(registered(guest, module))))
             assert error in (0, errno.ENOMEM) and not (error and bound)
-            guest.run(f"rmmod {module}" * (not error))
+            unload(guest, module)
             if not injected:
                 break
     every = outcomes[-1][1]

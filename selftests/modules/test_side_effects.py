@@ -51,10 +51,7 @@ def test_nothing_that_depends_on_the_key_stays_on_the_stack(guest, impl):
         for shape in SHAPES
         for fpu in fpu_states
     ]
-    # A word that changes by itself can do so just when the key does, but not every time.
-    for _ in range(3):
-        left = {each: words for each, words in ask(guest, questions).items() if words != NOTHING}
-        questions = list(left)
+    left = {each: words for each, words in ask(guest, questions).items() if words != NOTHING}
     assert not left, "\n".join(f"{question}: {words}" for question, words in left.items())
 
 
