@@ -51,14 +51,14 @@ def show_driver(stage: Stage) -> None:
     stage.type(west, f"grep -F -A 4 '{ESP_ALGORITHM}' /proc/crypto")
     driver = best_driver(west.guest)
     in_use = carriers(west.guest) == {f"cwciv({driver})": 4}
-    stage.expect(in_use, f"all four SAs use {driver}, the best for this emulated CPU")
+    stage.expect(in_use, f"all four SAs use {driver}, the best for this CPU")
 
 
 def send_traffic(stage: Stage) -> None:
     west, east = stage.net.west, stage.net.east
     stage.heading("A ping")
-    output = stage.type(west, f"ping -c 3 -i 0.2 -I {west.site[4]} {east.site[4]}")
-    stage.expect(" 0% packet loss" in output, "every ping was answered")
+    output = stage.type(west, f"ping -c 1 -W 60 -I {west.site[4]} {east.site[4]}")
+    stage.expect(" 0% packet loss" in output, "the ping was answered")
 
     stage.heading("A file, over TCP")
     sent = stage.type(west, f"head -c {FILE_SIZE} /dev/urandom | tee /tmp/sent | sha256sum")

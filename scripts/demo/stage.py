@@ -25,11 +25,12 @@ def show(text: str) -> None:
 @dataclass
 class Stage:
     net: Network
-    scenes: int = 0
+    scenes: int
+    scene: int = 0
 
     def heading(self, text: str) -> None:
-        self.scenes += 1
-        print(styled(BOLD, f"\n{self.scenes}. {text}\n"), flush=True)
+        self.scene += 1
+        print(styled(BOLD, f"\n[{self.scene}/{self.scenes}] {text}\n"), flush=True)
 
     def say(self, text: str) -> None:
         show(textwrap.fill(text, 88))

@@ -1,20 +1,29 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """make demo runs to its end, and shows what it promises."""
 
+import itertools
 import re
 import subprocess
 
-import pytest
+from scripts.hosts.drivers import X86_DRIVERS
+from selftests.harness.cpus import host_flags
 
 
-@pytest.mark.kernels("6.12")
-def test_demo(kernel, pytestconfig):
+def best_on_the_host():
+    flags = host_flags()
+    *_, best = itertools.takewhile(lambda driver: X86_DRIVERS[driver] <= flags, X86_DRIVERS)
+    return best
+
+
+def test_demo(pytestconfig):
     command = ["make", "--silent", "demo"]
     output = subprocess.check_output(command, cwd=pytestconfig.rootpath, text=True)
-    assert f"Linux {kernel}." in output
+    assert "Linux 6.12." in output
+    assert re.findall(r"^\[(\d)/7\] ", output, re.M) == list("1234567")
     assert len(set(re.findall(r"aead 'cwc\(aes\)' 0x([0-9a-f]{38}) 128", output))) == 2
-    assert re.search(r"driver +: cwciv\(cwcesp-cwc-aes-", output)
-    assert "3 packets transmitted, 3 received" in output
+    assert re.search(rf"driver +: cwciv\({best_on_the_host()}\)", output)
+    assert f"all four SAs use {best_on_the_host()}," in output
+    assert "1 packets transmitted, 1 received" in output
     sent, received = re.findall(r"([0-9a-f]{64})  -", output)[:2]
     assert sent == received
     assert re.search(r"SPI +00000001\n", output)
