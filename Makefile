@@ -68,7 +68,9 @@ deb rpm:
 	@$(PYTHON) -m scripts.package.$@
 
 bench:
+	@$(PYTHON) -m selftests.native.welch --build
 	@$(PYTHON) -m scripts.bench $(KERNEL:%=--kernel=%) $(ROUNDS:%=--rounds=%)
+	@$(PYTHON) -m selftests.native.welch; leaks=$$?; $(PYTHON) -m scripts.bench.summary && exit $$leaks
 
 kernel-patch:
 	@$(PYTHON) -m scripts.series

@@ -1,36 +1,28 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Prints the tables that are named.  With none, writes all to files, and prints a summary."""
+"""Prints the tables that are named.  With none, times them all and writes the results to files."""
 
 import argparse
 import dataclasses
-import json
 import os
 import re
-import subprocess
 import sys
+import time
+from collections.abc import Callable
 from contextlib import ExitStack
-from typing import TextIO
 
 from scripts.bench import cpu
+from scripts.bench.results import DIRECTORY, Run
 from scripts.bench.tables import Engine
 from scripts.guest import Guest, GuestError, SetupError, host
-from scripts.guest.cache import CHECKOUT, progress
+from scripts.guest.cache import progress
 
-
-def timing_leaks(log: TextIO) -> bool:
-    """Runs Welch's test on each implementation.  It counts only if it sees the planted leak."""
-    from scripts.bench.engines import user_make
-
-    names = {file.stem for file in CHECKOUT.glob("selftests/native/*.c")} - {"harness"}
-    programs = [user_make(name) for name in sorted(names)]
-    print("== Welch's t, a fixed secret against random ones (a leak from 10 on)\n", file=log)
-    log.flush()
-    control = subprocess.run([programs[0], "leak-timing"], stdout=log, stderr=subprocess.DEVNULL)
-    if not control.returncode:
-        print("The planted leak went unseen: this machine is too noisy for the timing check.")
-        return True
-    statuses = [subprocess.run([program, "timing"], stdout=log).returncode for program in programs]
-    return any(statuses)
+PLACES = {
+    "user": "the program that times the libraries",
+    "kernel": "the kernel that times the crypto API",
+    "kernel-7.3": "Linux 7.3, for its AES-GCM",
+    "tunnel": "the tunnels",
+}
+SECONDS_BETWEEN_REPORTS = 15
 
 
 def start(place: str, kernel: str, stack: ExitStack) -> Engine:
@@ -46,9 +38,29 @@ def start(place: str, kernel: str, stack: ExitStack) -> Engine:
     return in_guest(stack.enter_context(guest))
 
 
-def main() -> int:
+def reporter(what: str, began: float) -> Callable[[float], None]:
+    """Returns a function that is told how much of a table is done, and says so now and then."""
+    due = began
+
+    def report(done: float) -> None:
+        nonlocal due
+        if (now := time.monotonic()) >= due:
+            minutes, seconds = divmod(int(now - began), 60)
+            progress(f"{minutes:2}:{seconds:02} {what}" + f": {done:.0%}" * bool(done))
+            due = now + SECONDS_BETWEEN_REPORTS
+
+    return report
+
+
+def rounds(text: str) -> int:
+    if not text.strip().isdecimal() or not 3 <= int(text) <= 101:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number from 3 to 101")
+    return int(text)
+
+
+def main() -> None:
     parser = argparse.ArgumentParser(prog="python3 -m scripts.bench", description=__doc__)
-    parser.add_argument("tables", nargs="*", help="names of tables, or 'timing' (default: all)")
+    parser.add_argument("tables", nargs="*", help="names of tables (default: all)")
     parser.add_argument(
         "--kernel",
         choices=["uml", "running"],
@@ -56,57 +68,58 @@ def main() -> int:
         help="User-Mode Linux, or this machine's own kernel after 'make install'",
     )
     parser.add_argument("--rows", default="", help="a regular expression that selects rows")
-    parser.add_argument("--rounds", type=int, choices=range(3, 102), metavar="3..101")
+    parser.add_argument("--rounds", type=rounds, help="for each row, from 3 to 101")
     options = parser.parse_args()
 
+    host.install("library")
     host.install("bench")  # which has what the imports below need
-    from scripts.bench import engines, report, suites, summary, tables
+    from scripts.bench import plot, publish, report, suites, tables
 
     chosen = [t for t in suites.all_tables() if t.name in options.tables or not options.tables]
-    if unknown := set(options.tables) - {"timing", *(table.name for table in chosen)}:
+    if unknown := set(options.tables) - {table.name for table in chosen}:
         names = ", ".join(table.name for table in suites.all_tables())
         parser.error(f"no table {', '.join(sorted(unknown))}: choose from {names}")
 
+    run = Run(cpu.NAME, cpu.PREFERS_YMM, rounds=options.rounds)
     if options.kernel == "running":
+        run.running_kernel = os.uname().release
         chosen = [table for table in chosen if table.place != "kernel-7.3"]
 
-    uml = "6.12 as User-Mode Linux, and 7.3 where it says so"
-    kernel = uml if options.kernel == "uml" else os.uname().release
-    machine = f"CPU: {cpu.NAME}\nKernel: {kernel}\n"
-    engines.BUILD.mkdir(parents=True, exist_ok=True)
-    results = {}
     with ExitStack() as stack:
+        engine = {}
+        places = [place for place in PLACES if any(table.place == place for table in chosen)]
+        for number, place in enumerate(places, 1):
+            progress(f"Preparing {PLACES[place]} ({number} of {len(places)})")
+            engine[place] = start(place, options.kernel, stack)
+
         log = sys.stdout
         if not options.tables:
-            log = stack.enter_context(open(engines.BUILD / "results.txt", "w"))
-        places = sorted({table.place for table in chosen})
-        engine = {place: start(place, options.kernel, stack) for place in places}
-        print(machine, file=log)
-        for table in chosen:
-            progress(f"Timing {table.name}")
+            DIRECTORY.mkdir(parents=True, exist_ok=True)
+            log = stack.enter_context(open(DIRECTORY / "results.txt", "w"))
+        uml = "6.12 as User-Mode Linux, and 7.3 where it says so"
+        print(f"CPU: {run.cpu}\nKernel: {run.running_kernel or uml}\n", file=log)
+        began = time.monotonic()
+        for number, table in enumerate(chosen, 1):
             rows = [row for row in table.rows if re.search(options.rows, report.describe(row))]
             if options.rounds:
                 table = dataclasses.replace(table, rounds=options.rounds, passes=1)
+            tell = reporter(f"Timing {table.name} ({number} of {len(chosen)})", began)
             try:
-                results[table.name] = tables.measure_rows(table, rows, engine[table.place])
+                run.tables[table.name] = tables.measure_rows(table, rows, engine[table.place], tell)
             except tables.WrongResult as error:
                 sys.exit(f"error: {error}")
-            print(report.text(table, results[table.name]), end="\n\n", file=log, flush=True)
-        leaks = ("timing" in options.tables or not options.tables) and timing_leaks(log)
+            print(report.text(table, run.tables[table.name]), end="\n\n", file=log, flush=True)
 
     if not options.tables:
-        document = {"cpu": cpu.NAME, "kernel": kernel, "tables": results}
-        text = json.dumps(document, default=dataclasses.asdict)
-        (engines.BUILD / "results.json").write_text(text)
-        report.plot(engines.BUILD / "results.svg", cpu.NAME, results)
-        print(f"\n{machine}\n{summary.text(results)}\n")
-        print(f"The check for timing leaks {'failed' if leaks else 'passed'}.", end=" ")
-        print("The detail is in build/bench/results.txt, .json and .svg.")
-    return leaks
+        run.save()
+        (DIRECTORY / "results.md").write_text(publish.every_table(run))
+        plot.write(DIRECTORY / "results.svg", run)
 
 
 if __name__ == "__main__":
     try:
-        sys.exit(main())
+        main()
     except (SetupError, GuestError) as error:
         sys.exit(f"error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

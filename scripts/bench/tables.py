@@ -79,7 +79,7 @@ def check(contender: Contender, row: Row, output: bytes) -> None:
     else:
         return
     if not output.startswith(expected[size - 16 :]):
-        raise WrongResult(f"{contender.label} differs from its model in {row}")
+        raise WrongResult(f"{contender.label} differs from its reference in {row}")
 
 
 def sample(table: Table, row: Row, engine: Engine, rounds: int) -> dict[str, list[float]]:
@@ -117,9 +117,15 @@ def measure(table: Table, row: Row, engine: Engine, rounds: int) -> Result:
     return result(table, row, [sample(table, row, engine, rounds)])
 
 
-def measure_rows(table: Table, rows: Sequence[Row], engine: Engine) -> list[Result]:
-    """Passes over all rows spread each one's rounds, since a machine's load comes and goes."""
-    passes = [
-        [sample(table, row, engine, table.rounds) for row in rows] for _ in range(table.passes)
-    ]
-    return [result(table, row, samples) for row, *samples in zip(rows, *passes, strict=True)]
+def measure_rows(
+    table: Table, rows: Sequence[Row], engine: Engine, tell: Callable[[float], None]
+) -> list[Result]:
+    """Passes over all rows spread each one's rounds, since a machine's load comes and goes.
+
+    Before each step, tell() is given the fraction that is done.
+    """
+    steps, samples = [*rows] * table.passes, []
+    for number, row in enumerate(steps):
+        tell(number / len(steps))
+        samples.append(sample(table, row, engine, table.rounds))
+    return [result(table, row, samples[number :: len(rows)]) for number, row in enumerate(rows)]

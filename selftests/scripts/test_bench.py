@@ -2,17 +2,56 @@
 """The benchmark runs, and checks its contenders' results.  No test looks at a speed."""
 
 import dataclasses
+import json
+import os
 import re
+import subprocess
+import sys
+from xml.etree import ElementTree
 
 import pytest
 
-from scripts.bench import cpu, engines, report, suites, summary, tables, tunnel
+from scripts.bench import cpu, engines, plot, publish, report, suites, summary, tables, tunnel
+from scripts.bench.results import Run
 from scripts.bench.tunnel.network import CIPHERS
 from scripts.guest import Guest
+from scripts.guest.cache import CHECKOUT
 from scripts.hosts.drivers import carriers
 
 TABLES = {table.name: table for table in suites.all_tables()}
 PACKET = tables.Row(1420)
+
+
+def plotted_text(path):
+    return [text.text for text in ElementTree.parse(path).iterfind(".//{*}text")]
+
+
+def test_make_bench_runs_to_its_summary(tmp_path):
+    environment = os.environ | {"CWC_BENCH_RESULTS": str(tmp_path), "MAKEFLAGS": "", "KERNEL": ""}
+    command = "make", "--silent", "bench", "ROUNDS=3"
+    done = subprocess.run(command, cwd=CHECKOUT, env=environment, capture_output=True, text=True)
+    print(done.stderr, done.stdout)
+    # A clock decides Welch's test, so either verdict will do, if the status agrees with it.
+    (verdict,) = re.findall("The check for timing leaks (passed|failed)", done.stdout)
+    assert (done.returncode == 0) == (verdict == "passed")
+    assert re.search(r"^t cwc-aes-generic -?\d", (tmp_path / "results.txt").read_text(), re.M)
+
+    preparing, timing = done.stderr.split("Timing", 1)
+    assert "Preparing the tunnels (4 of 4)" in preparing and "Building" not in timing
+    assert f"({len(TABLES)} of {len(TABLES)})" in timing
+    measured = json.loads((tmp_path / "results.json").read_text())["tables"]
+    for name, table in TABLES.items():
+        assert len([row for row in measured[name] if row["ratios"]]) == len(table.rows), name
+
+    assert re.search(r"the cipher is .*\nand the tunnel is .*\n.*ROUNDS=3.*\n.*\n\Z", done.stdout)
+    cells = re.findall(r"\d+\.\d\d, \d+\.\d\d", done.stdout)
+    assert len(cells) == 2 * 3 + 5
+    assert set(cells) <= set(plotted_text(tmp_path / "results.svg"))
+    assert publish.PLACE.findall((tmp_path / "results.md").read_text()) == list(publish.TABLES)
+
+    command = sys.executable, "-m", "scripts.bench.publish"
+    done = subprocess.run(command, cwd=CHECKOUT, env=environment, capture_output=True, text=True)
+    assert done.returncode and "without ROUNDS" in done.stderr
 
 
 @pytest.mark.parametrize("name", [name for name in TABLES if TABLES[name].place == "user"])
@@ -79,30 +118,71 @@ def test_each_tunnel_is_what_its_label_says(kernel):
         assert engine("udp 64 1 3 cwc-bench-cwc-IPv4/0 cwc-bench-gcm-IPv4/0") == "wrong\nabsent\n"
 
 
+def made_up(figure, **fields):
+    """A run in which figure(table, pair) is each median."""
+
+    def results(table):
+        ticks = {contender.label: 1.0 for contender in table.contenders}
+        pairs = map(" / ".join, table.ratios)
+        ratios = {pair: [0.5, figure(table.name, pair), 20.0] for pair in pairs}
+        return [tables.Result(row, ticks, ratios) for row in table.rows]
+
+    return Run("a CPU", tables={name: results(table) for name, table in TABLES.items()}, **fields)
+
+
 @pytest.mark.parametrize(
     ("figure", "words"),
     [(1.3, "is faster (1.30"), (1.02, "is level (1.02"), (0.8, "is slower (0.80")],
 )
 def test_the_summary_is_one_screen(figure, words):
-    def results(table):
-        ratios = {" / ".join(pair): [0.5, figure, 20.0] for pair in table.ratios}
-        return [tables.Result(row, {}, ratios) for row in table.rows]
-
-    text = summary.text({name: results(table) for name, table in TABLES.items()})
+    text = summary.text(made_up(lambda table, pair: figure))
     assert len(text.splitlines()) <= 20 and max(map(len, text.splitlines())) <= 100
-    assert f"the tunnel {words}" in text and f"the cipher {words}" in text and " -" not in text
-    assert summary.text({}).count("was not measured") == 2
+    assert f"the tunnel {words}" in text and f"the cipher {words}" in text
+    assert ", -" not in text and "-, " not in text
+    assert summary.text(Run("a CPU")).count("was not measured") == 2
 
 
 @pytest.mark.parametrize(
-    ("pairs", "title"),
-    [
-        (["cwc aesni-avx2 / ipsec-mb", "cwc vaes-avx2 / linux-7.3 vaes-avx2"], "over Linux 7.3"),
-        (["cwc aesni-avx2 / ipsec-mb"], "over libipsec-mb"),
-        ([], "Not measured"),
-    ],
+    ("prefers_ymm", "driver", "figures"),
+    [(False, "vaes-avx512", ("1.10", "1.20")), (True, "vaes-ifma256", ("1.30", "1.40"))],
 )
-def test_the_plot_names_the_peer_that_this_cpu_has(tmp_path, pairs, title):
-    result = tables.Result(PACKET, {}, {pair: [0.9, 1.0, 1.1] for pair in pairs})
-    report.plot(tmp_path / "plot.svg", "a CPU", {"cwc-impls": [result]})
-    assert title in (tmp_path / "plot.svg").read_text().partition('id="axes_2"')[2]
+def test_the_summary_and_the_plot_compare_the_default_drivers(
+    tmp_path, prefers_ymm, driver, figures
+):
+    medians = {
+        ("cwc-kernel-7.3", "cwc / gcm"): 1.1,
+        ("cwc-kernel", "cwc / gcm"): 1.2,
+        ("cwc-kernel-7.3", "cwc vaes-ifma256 / gcm vaes-avx2"): 1.3,
+        ("cwc-kernel", "cwc vaes-ifma256 / gcm vaes-avx10_256"): 1.4,
+        ("tunnel", "cwc / gcm"): 1.5,
+        ("tunnel", "cwc+offload / gcm+offload"): 1.6,
+    }
+    run = made_up(lambda *key: medians.get(key, 9.0), prefers_ymm=prefers_ymm)
+    text, (newer, older) = re.sub(" +", " ", summary.table(run)), (f"{x}, {x}" for x in figures)
+    assert f"`{driver}`" in text and "| | Linux 7.3 | Linux 6.12 |" in text
+    assert f"| Cipher: 1,420 bytes | {newer} | {older} |" in text
+    assert "| Tunnel: Bulk TCP | | 1.50, 1.50 |" in text
+    assert "| Tunnel: Bulk TCP, with GSO and GRO | | 1.60, 1.60 |" in text
+    assert "9.00" not in text
+
+    plot.write(tmp_path / "plot.svg", run)
+    labels = plotted_text(tmp_path / "plot.svg")
+    assert labels.count(newer) == labels.count(older) == 3
+    assert {"Over Linux 7.3's AES-GCM", "Over Linux 6.12's AES-GCM"} < set(labels)
+
+
+def test_the_running_kernel_is_the_only_peer_of_its_run(tmp_path):
+    run = made_up(lambda table, pair: 1.0, running_kernel="6.1.0")
+    plot.write(tmp_path / "plot.svg", run)
+    for text in publish.every_table(run), " ".join(plotted_text(tmp_path / "plot.svg")):
+        assert "Linux 6.1.0" in text and "Linux 6.12" not in text
+
+
+def test_the_manual_has_a_place_for_each_table_and_every_row_is_measured():
+    page, run = (CHECKOUT / "docs/performance.md").read_text(), made_up(lambda table, pair: 7.77)
+    assert publish.PLACE.findall(page) == list(publish.TABLES)
+    filled = publish.filled(page, run)
+    assert publish.PLACE.sub("", filled) == publish.PLACE.sub("", page)
+    for name, table in publish.TABLES.items():
+        rows = re.findall(r"^\|.*", table(run), re.M)[2:]
+        assert rows and all("7.77" in row and row in filled for row in rows), name

@@ -94,7 +94,7 @@ TABLES = [
     ),
     Table(
         "cwc-impls",
-        "The CWC-AES impls and other libraries' AES-GCM, in user space",
+        "CWC's bare implementations and other libraries' AES-GCM, in user space",
         "user",
         [
             *IMPLS[:4],
@@ -111,7 +111,7 @@ TABLES = [
     ),
     Table(
         "libcwc",
-        "libcwc's public calls, its bare impl, and the AES-GCM of other libraries",
+        "libcwc's public calls, its bare implementation, and the AES-GCM of other libraries",
         "user",
         [
             Contender("libcwc", "libcwc", cwc),

@@ -28,7 +28,7 @@ def prepared_hash127(key: bytes, message: bytes) -> bytes:
     return hash127.hash127(hash127.words(key), hash127.words(IV[:16]), hash127.words(message))
 
 
-MODELS = {name: digest(model) for name, model in auth256.SHASHES.items()}
+ORACLES = {name: digest(each) for name, each in auth256.SHASHES.items()}
 HASH127 = digest(lambda _, message: hash127.shash(message))
 GMAC = digest(lambda key, message: AESGCM(key).encrypt(IV[:12], b"", message))
 POLY1305 = digest(Poly1305.generate_tag)
@@ -53,9 +53,9 @@ TABLES = [
         "The keyed hashes and whole AES-128-GCM encryption, through the crypto API",
         "kernel",
         [
-            *(Contender(name, f"shash:{name}", model, 32) for name, model in MODELS.items()),
+            *(Contender(name, f"shash:{name}", each, 32) for name, each in ORACLES.items()),
             *(
-                Contender(f"hash256 {isa}", f"shash:hash256-{isa}", MODELS["hash256"], 32)
+                Contender(f"hash256 {isa}", f"shash:hash256-{isa}", ORACLES["hash256"], 32)
                 for isa in (*HASH256_ISAS[1:], "sse2", "generic")
             ),
             Contender("hash127()", "hash127", prepared_hash127, 16),
@@ -73,10 +73,10 @@ TABLES = [
     ),
     Table(
         "hashes-ghash",
-        "The Hash256 impls and GHASH (as GMAC), in user space",
+        "Hash256's implementations and GHASH (as GMAC), in user space",
         "user",
         [
-            *(Contender(isa, f"hash256:{isa}", MODELS["hash256"], 32) for isa in HASH256_ISAS),
+            *(Contender(isa, f"hash256:{isa}", ORACLES["hash256"], 32) for isa in HASH256_ISAS),
             Contender("ipsec-mb", "ipsec-mb-gmac", GMAC),
             *(Contender(f"linux-7.3 {isa}", f"linux-gmac-{isa}:{isa}", GMAC) for isa in GCM_ISAS),
         ],
@@ -111,10 +111,10 @@ TABLES = [
     ),
     Table(
         "hashes-macs",
-        "The best Auth256 and hash127 impls and other libraries' MACs, in user space",
+        "Auth256's and hash127's best implementations and other libraries' MACs, in user space",
         "user",
         [
-            Contender("auth256", "auth256", MODELS["auth256"], 32),
+            Contender("auth256", "auth256", ORACLES["auth256"], 32),
             Contender("hash127()", "hash127", prepared_hash127, 16),
             Contender("poly1305 ipsec-mb", "ipsec-mb-poly1305", POLY1305, 32),
             Contender("poly1305 openssl", "openssl-poly1305", POLY1305, 32),

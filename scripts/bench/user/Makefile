@@ -2,7 +2,11 @@
 #
 # make -f scripts/bench/user/Makefile LINUX=<the source of 7.3> O=dir dir/bench
 
-include selftests/native/Makefile
+CFLAGS = -O2 -g -Werror
+
+include libcwc/Makefile
+
+includes += -iquote .
 
 bench_sources := scripts/bench/measure.c $(wildcard scripts/bench/user/*.c scripts/bench/user/*.cc) \
 		 $(addprefix $(LINUX)/arch/x86/crypto/aes-gcm-vaes-,avx2.S avx512.S)
