@@ -1,46 +1,27 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
+include scripts/package/paths.mk
+
 KDIR ?= /lib/modules/$(shell uname -r)/build
-release = $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' $(KDIR)/include/generated/utsrelease.h)
-OBJDIR = build/modules/$(release)
+# Where the objects go, if not in build/modules/RELEASE.
+OBJDIR =
 GOAL = modules
-moddir = $(DESTDIR)/lib/modules/$(release)/updates/cwc
+places = $(call check_not_empty,KDIR) $(call check_path,OBJDIR) \
+	$(call quote,$(KDIR)) $(call quote,$(OBJDIR))
 
 # Debian's own, which sees the python3-* packages.
 PYTHON := /usr/bin/python3
 pytest = $(PYTHON) -m pytest selftests --numprocesses=2 --dist=loadgroup $(KERNEL:%=--kernel=%)
 
-sources = $(wildcard Kbuild arch compat crypto dkms.conf include ipsec lib scripts selftests)
+.PHONY: modules install uninstall clean test test-matrix soak prove lint demo bench deb rpm kernel-patch strongswan
+.PHONY: library library-dependencies install-library uninstall-library
 
-.PHONY: modules install uninstall headers clean test test-matrix soak prove lint demo bench deb rpm kernel-patch strongswan
-.PHONY: library install-library uninstall-library
+modules:
+	@MAKE=$(call quote,$(MAKE)) scripts/package/modules build $(places) $(GOAL)
 
-# Before 6.13, Kbuild puts objects beside their sources: give it a tree of links.
-modules: headers
-	@mkdir -p $(OBJDIR)
-	@find $(OBJDIR) -xtype l -delete
-	@cp -rsf $(abspath $(sources)) $(OBJDIR)
-	$(MAKE) -C $(KDIR) M=$(abspath $(OBJDIR)) $(GOAL)
-
-install: headers
-	@test -e $(OBJDIR)/modules.order || { echo "Run 'make modules' first." >&2; exit 1; }
-	$(RM) -r $(moddir)
-	install -d $(moddir)
-	for module in $$(sed 's|.*/||; s/\.k\?o$$/.ko/' $(OBJDIR)/modules.order); do \
-		install -m 644 $(OBJDIR)/$$module $(moddir) || exit; \
-	done
-	$(if $(DESTDIR),,depmod $(release))
-	scripts/package/install-support install $(release)
-
-uninstall: headers
-	$(RM) -r $(moddir)
-	scripts/package/install-support uninstall
-	$(if $(DESTDIR),,depmod $(release))
-
-headers:
-	@test -e $(KDIR)/include/generated/utsrelease.h || { \
-		echo "No kernel headers in $(KDIR)." >&2; \
-		echo "Install them (on Debian, linux-headers-$$(uname -r)), or set KDIR." >&2; exit 1; }
+install uninstall:
+	@$(call check_path,DESTDIR) $(call check_absolute,PREFIX)
+	@scripts/package/modules $@ $(places)
 
 clean:
 	$(RM) -r build
@@ -64,8 +45,12 @@ prove:
 lint demo:
 	@$(PYTHON) -m scripts.$@
 
-deb rpm:
-	@$(PYTHON) -m scripts.package.$@
+deb:
+	@$(call check_path,CWC_CACHE) $(if $(value STRONGSWAN_SRC),$(call check_absolute,STRONGSWAN_SRC))
+	@scripts/package/deb
+
+rpm:
+	@scripts/package/rpm
 
 bench:
 	@$(PYTHON) -m selftests.native.welch --build
@@ -75,8 +60,11 @@ bench:
 kernel-patch:
 	@$(PYTHON) -m scripts.series
 
-library:
-	@pkg-config --exists nettle libb2 || $(PYTHON) -m scripts.prepare library
+library-dependencies:
+	@pkg-config --exists nettle libb2 2>/dev/null || \
+		scripts/package/apt install $$(grep '^[a-z]' scripts/dependencies/host-library.txt)
+
+library: library-dependencies
 	$(MAKE) -f libcwc/Makefile
 
 install-library: library

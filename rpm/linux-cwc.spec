@@ -61,7 +61,7 @@ make -s %{?_smp_mflags} -f libcwc/Makefile
 make -s -f libcwc/Makefile install DESTDIR=%{buildroot} PREFIX=%{_prefix} LIBDIR=%{_libdir}
 strip %{buildroot}%{_libdir}/libcwc.so.%{version}
 DESTDIR=%{buildroot} PREFIX=%{_prefix} scripts/package/install-support package %{version}
-rm -r %{buildroot}%{_datadir}/initramfs-tools
+rm -r "%{buildroot}%{_datadir}/initramfs-tools"
 
 %posttrans -n cwc-dkms
 # After an older version has gone. A kernel that cannot have the modules is skipped.
@@ -77,7 +77,7 @@ dkms remove cwc/%{version} --all || :
 
 %files -n cwc-dkms
 %license COPYING
-%doc docs
+%doc CHANGELOG.md README.md docs
 %{dkms_source}
 %{_bindir}/cwc-check
 %{_bindir}/cwc-wireshark
@@ -87,7 +87,7 @@ dkms remove cwc/%{version} --all || :
 
 %files -n libcwc
 %license COPYING
-%doc README.md
+%doc CHANGELOG.md README.md
 %{_libdir}/libcwc.so.0*
 
 %files -n libcwc-devel

@@ -14,10 +14,10 @@ from selftests.ipsec import foreign
 RELEASE = "96c2d19"
 
 
-def check_out(tree: Path) -> Path:
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=CHECKOUT, capture_output=True)
+def check_out(tree: Path, commit: str = RELEASE) -> Path:
+    archive = subprocess.run(["git", "archive", commit], cwd=CHECKOUT, capture_output=True)
     if archive.returncode:
-        pytest.skip(f"this checkout's history lacks {RELEASE}")
+        pytest.skip(f"this checkout's history lacks {commit}")
     tree.mkdir()
     run("tar", "-x", cwd=tree, stdin=archive.stdout)
     return tree

@@ -5,23 +5,22 @@ import json
 import os
 import re
 import shutil
-import subprocess
 
 import pytest
 
 from scripts.guest import host, kernels
-from scripts.guest.cache import CHECKOUT, JOBS, entry, run
-from scripts.hosts import xfrm
+from scripts.guest.cache import CHECKOUT, entry, run
+from scripts.hosts import strongswan, xfrm
 from scripts.hosts.network import two_hosts
-from scripts.package import deb, rpm
 from selftests.harness import released
+from selftests.install.scratch import Scratch, headers
 from selftests.install.system import Booted, kernels_with_modules, traces
 from tools.cwc_check.modules import OURS
 from tools.cwc_check.versions import VERSION
 
 pytest_plugins = ["selftests.install.fixtures"]
 
-# Debian has no kernel that is too old or too new.  So this packs the real headers under another
+# Debian has no kernel that the modules cannot serve.  So this packs the real headers under another
 # release's name, with the hook that such a package runs.  $2 goes ahead of every source file.
 HEADERS = r"""
 headers() {
@@ -41,7 +40,8 @@ headers() {
     dpkg-deb -Znone --build $1
 }
 """
-OLD, BROKEN, NEW = "4.19.0-1-amd64", "9.1.0-1-amd64", "9.0.0-1-amd64"
+OLD, BROKEN, NEW = "4.19.0-1-amd64", "5.15.0-1-generic", "9.0.0-1-amd64"
+RELEASES = {"0.1.0": released.RELEASE, "0.2.0": "0052a62"}
 
 
 def give(system, directory):
@@ -78,23 +78,27 @@ def test_an_unsupported_kernel_is_skipped_and_apt_goes_on(packages, system, dkms
     assert traces(system) == []
 
 
-def released_packages():
+def released_packages(commit):
     def fill(draft):
-        tree = released.check_out(draft / "tree")
-        run("dpkg-buildpackage", "--build=all", "--no-sign", cwd=tree)
+        tree = released.check_out(draft / "tree", commit)
+        run("dpkg-buildpackage", "--build=all", "--no-sign", "--no-check-builddeps", cwd=tree)
         shutil.rmtree(tree)
 
     host.install("deb")
-    return entry("released-packages", released.RELEASE, fill)
+    return entry("released-packages", commit, fill)
 
 
 @pytest.mark.slow
 @pytest.mark.xdist_group("packages")
-def test_an_upgrade_from_the_first_release_under_a_live_tunnel(packages, system):
+@pytest.mark.parametrize("old", RELEASES)
+def test_an_upgrade_under_a_live_tunnel(packages, system, old):
     # The guest would take minutes to compile.  So DKMS finds objects that were made natively.
     system.sh(f"apt install {give(system, packages)}; cp -r /var/lib/dkms/cwc/{VERSION} built")
-    system.sh(f"apt purge cwc-dkms; apt install {give(system, released_packages())}")
-    make = "#!/bin/sh\nfor each in /root/built/*/*/module/*.ko; do cp $each .; done\n"
+    system.sh(f"apt purge cwc-dkms; apt install {give(system, released_packages(RELEASES[old]))}")
+    make = """#!/bin/sh
+        for word; do case $word in M=*) cd ${word#M=}; esac; done
+        cp /root/built/*/*/module/*.ko . && touch Module.symvers
+    """
     upgrade = f"DEBIAN_FRONTEND=noninteractive apt install /root/cwc-dkms_{VERSION}_all.deb 2>&1"
 
     with Booted(system) as guest, two_hosts(guest) as net:
@@ -109,9 +113,9 @@ def test_an_upgrade_from_the_first_release_under_a_live_tunnel(packages, system)
 
         report = json.loads(guest.sh("cwc-check --json xfrm"))
         cwc = next(module for module in report["modules"] if module["name"] == "cwc")
-        assert cwc["loaded"] == "0.1.0" and cwc["installed"].startswith(f"{VERSION} (")
+        assert cwc["loaded"].split()[0] == old and cwc["installed"].startswith(f"{VERSION} (")
         text = guest.sh("cwc-check xfrm")
-        assert f"cwc: 0.1.0 is loaded, and {cwc['installed']} is installed" in text
+        assert f"cwc: {cwc['loaded']} is loaded, and {cwc['installed']} is installed" in text
         assert "reboot-needed" in text and "Reboot." in text
 
     system.sh(f"apt install ./cwc-dkms_{VERSION}_all.deb")
@@ -138,18 +142,40 @@ def test_cwc_works_in_an_initramfs_without_aes_ni(packages, system):
         assert re.search(r"name +: cwc\(aes\)\ndriver +: cwc_base", guest.sh("cat /run/crypto"))
 
 
+def make_packages(top, kind, *settings):
+    """Builds as on a machine with no usable Python, in a checkout and TMPDIR with awkward paths."""
+    host.install(kind)
+    host.install("library")
+    scratch = Scratch(top, "a check*out's \"$x\" 100%")
+    (top / "a").mkdir()
+    (top / "a/canary").touch()
+    (top / "a tmp").mkdir()
+    no_python = "--ro-bind", "/bin/false", os.path.realpath("/usr/bin/python3")
+    make = "env", f"TMPDIR={top}/a tmp", "make", kind, *settings
+    output = scratch.succeed(*make, mounts=no_python)
+    assert list((top / "a").iterdir()) == [top / "a/canary"]
+    made = (scratch.checkout / "build" / kind).rename(top / kind)
+    return output, sorted(made.glob(f"*.{kind}"))
+
+
+def test_make_deb_needs_no_python_and_ships_the_changelog(tmp_path):
+    _, made = make_packages(tmp_path, "deb", f"STRONGSWAN_SRC={strongswan.source('bookworm')}")
+    assert {"cwc-dkms", "libcwc-dev", "libstrongswan-cwc"} < {p.name.split("_")[0] for p in made}
+    for package in made:
+        assert "/CHANGELOG.md\n" in run("dpkg-deb", "--contents", package)
+
+
 @pytest.mark.thorough
-def test_make_deb_yields_the_modules_when_the_plugin_does_not_build(tmp_path, monkeypatch, capfd):
-    monkeypatch.setenv("STRONGSWAN_SRC", str(tmp_path / "missing"))
-    names = {package.name.partition("_")[0] for package in deb.build(tmp_path / "deb")}
+def test_make_deb_yields_the_modules_when_the_plugin_does_not_build(tmp_path):
+    output, made = make_packages(tmp_path, "deb", f"STRONGSWAN_SRC={tmp_path}/missing")
+    names = {package.name.partition("_")[0] for package in made}
     assert "cwc-dkms" in names and "libstrongswan-cwc" not in names
-    assert "the strongSwan plugin did not build" in capfd.readouterr().err
+    assert "the strongSwan plugin did not build" in output
 
 
 @pytest.mark.thorough
 def test_the_rpm_is_clean_and_installs_a_tree_that_builds(tmp_path):
-    host.install("rpm")
-    made = rpm.build(tmp_path / "rpm")
+    _, made = make_packages(tmp_path, "rpm")
     assert "0 errors, 0 warnings" in run("rpmlint", "--config", CHECKOUT / "rpm/lint.toml", *made)
 
     # The scriptlets run in a root that has only a shell, and a dkms that takes notes.
@@ -165,10 +191,12 @@ def test_the_rpm_is_clean_and_installs_a_tree_that_builds(tmp_path):
     command = *as_root, "rpm", f"--root={root}", "--dbpath=/db", "--nodeps"
     run(*command, "--install", *made)
     assert run(root / "usr/bin/cwc-check", "--version") == f"cwc-check {VERSION}\n"
+    assert (root / "usr/share/doc/cwc-dkms/CHANGELOG.md").exists()
 
     kernel, source = kernels.get("6.12"), tmp_path / "source"
     shutil.copytree(root / f"usr/src/cwc-{VERSION}", source)
-    run(*kernel.toolchain, "make", JOBS, "-C", kernel.headers, f"M={source}", "modules")
+    build = source / "scripts/package/dkms-build", "take", "6.12", kernel.headers, tmp_path
+    run(*kernel.toolchain, *build, cwd=source)
     assert {module.stem for module in source.glob("*.ko")} == set(OURS)
 
     run(*command, "--erase", *(run("rpm", "-qp", "--qf=%{NAME}", each) for each in made))
@@ -183,7 +211,7 @@ def test_the_rpm_is_clean_and_installs_a_tree_that_builds(tmp_path):
 @pytest.mark.parametrize(
     ("release", "supported"), [("5.4.0-1", False), ("5.10.0-1", True), ("7.3.8+deb13", True)]
 )
-def test_kernels_that_need_no_trial(tmp_path, release, supported):
-    (tmp_path / "Makefile").touch()
-    command = [CHECKOUT / "scripts/package/kernel-supported", release, tmp_path, tmp_path]
-    assert (subprocess.run(command).returncode == 0) == supported
+def test_the_oldest_kernel_is_5_10(tmp_path, release, supported):
+    places = headers(tmp_path / "headers", release), tmp_path
+    result = Scratch(tmp_path).run("scripts/package/dkms-build", "try", release, *places)
+    assert (result.returncode == 0) == supported
