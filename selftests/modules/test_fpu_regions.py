@@ -6,6 +6,7 @@ that the modules import, and the test reads which of them came inside an FPU reg
 """
 
 import re
+from bisect import bisect
 
 import pytest
 
@@ -26,11 +27,12 @@ END = {"kernel_fpu_end", "kernel_neon_end"}
 HARMLESS = {"__crypto_xor", "__crypto_memneq", "memcpy", "memset", "memmove"}
 # What a static call reaches, where the modules import only its trampoline.
 STATIC_CALLS = {"__cond_resched"}
-CALL = re.compile(r"-(\d+) .*: (\w+)\S* (?:\[\w+\] )?<-(\S+) \[(\w+)\]$", re.M)
+HOLDERS = {*cpus.MODULES, "cwc_test"}
 
 
 @pytest.fixture(scope="module")
-def tracer(guest, tmp_path_factory):
+def symbols(guest, tmp_path_factory):
+    """Sets up the tracer, and yields the address, name and module of each function, in order."""
     imports = set(STATIC_CALLS)
     for module in cpus.MODULES:
         cpus.load(guest, module)
@@ -42,42 +44,49 @@ def tracer(guest, tmp_path_factory):
         f"""set -e; modprobe cwc_test; mount -t tracefs - {TRACING}; cd {TRACING}
         cat >/tmp/imports; cut -d ' ' -f 1 available_filter_functions >/tmp/functions
         grep -nxFf /tmp/imports /tmp/functions | cut -d : -f 1 >set_ftrace_filter
-        echo 4096 >buffer_size_kb; echo 1 >options/sym-offset; echo function >current_tracer""",
+        echo 0 >tracing_on; echo 8192 >buffer_size_kb; echo 1 >options/raw
+        echo function >current_tracer""",
         input="\n".join(imports - HARMLESS).encode(),
     )
-    yield
-    guest.run(f"echo nop >{TRACING}/current_tracer && umount {TRACING}")
+    found = re.findall(r"^(\w+) [tT] (\S+)(?:\t\[(\w+))?", guest.sh("cat /proc/kallsyms"), re.M)
+    yield sorted((int(address, 16), name, module) for address, name, module in found)
+    guest.run(f"cd {TRACING}; echo nop >current_tracer; echo 4 >buffer_size_kb; umount -l $PWD")
 
 
-def calls_in_regions(guest, requests):
+def calls_in_regions(guest, symbols, requests):
     """Returns the number of regions, and the calls that our modules made inside them."""
-    guest.run(f"echo >{TRACING}/trace")
+
+    def symbol(address):
+        return symbols[bisect(symbols, (int(address, 16), "~")) - 1][1:]
+
+    guest.run(f"cd {TRACING}; echo >trace; echo 1 >tracing_on")
     run(guest, [request for request, _ in requests], pool=POOL)
-    trace = guest.sh(f"cat {TRACING}/trace")
-    kept, written = re.search(r"entries-written: (\d+)/(\d+)", trace).groups()
-    assert kept == written
+    trace = guest.sh(f"cd {TRACING}; echo 0 >tracing_on; cat trace per_cpu/*/stats")
+    assert set(re.findall(r"^overrun: (\d+)", trace, re.M)) == {"0"}
     regions, holders, calls = 0, set(), set()
-    for task, function, caller, module in CALL.findall(trace):
-        if function in BEGIN and module in (*cpus.MODULES, "cwc_test"):
+    for task, to, back in re.findall(r"^(\d+) \d+ \d+ (\w+) (\w+)$", trace, re.M):
+        (function, _), (caller, module) = symbol(to), symbol(back)
+        if function in BEGIN and module in HOLDERS:
             regions += 1
             holders.add(task)
-        elif function in END and module in (*cpus.MODULES, "cwc_test"):
+        elif function in END:
             holders.discard(task)
         elif task in holders and module in cpus.MODULES:
-            calls.add(f"{caller.partition('+')[0]} calls {function}")
+            calls.add(f"{caller} calls {function}")
     return regions, calls
 
 
-def test_nothing_foreign_is_called_with_the_fpu_held(guest, tracer):
+def test_nothing_foreign_is_called_with_the_fpu_held(guest, symbols):
     for impl in cpus.IMPLS:
         if impl.needs and cpus.tested_on(guest.kernel, impl):
-            regions, calls = calls_in_regions(guest, batch(guest, impl, ["process"]))
+            regions, calls = calls_in_regions(guest, symbols, batch(guest, impl, ["process"]))
             assert regions and not calls, (impl, calls)
 
 
 @pytest.mark.kernels("6.12")
 @pytest.mark.short("6.12")
-def test_the_trace_shows_such_a_call(guest, tracer):
+def test_the_trace_shows_such_a_call(guest, symbols):
     """In this context the test module holds the FPU, while the portable code calls BLAKE2s."""
-    _, calls = calls_in_regions(guest, batch(guest, cpus.impls("auth256")["generic"], ["no-fpu"]))
+    requests = batch(guest, cpus.impls("auth256")["generic"], ["no-fpu"])
+    _, calls = calls_in_regions(guest, symbols, requests)
     assert any(call.endswith("calls blake2s_final") for call in calls)
