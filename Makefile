@@ -61,13 +61,13 @@ kernel-patch:
 	@$(PYTHON) -m scripts.series
 
 library-dependencies:
-	@pkg-config --exists nettle libb2 2>/dev/null || \
+	@$${PKG_CONFIG:-pkg-config} --exists nettle 2>/dev/null || \
 		scripts/package/apt install $$(grep '^[a-z]' scripts/dependencies/host-library.txt)
 
 library: library-dependencies
 	$(MAKE) -f libcwc/Makefile
 
-install-library: library
+install-library: library-dependencies
 	$(MAKE) -f libcwc/Makefile install
 
 uninstall-library:

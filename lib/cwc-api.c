@@ -54,6 +54,8 @@ void cwc_stream_init(struct cwc_stream *stream, const struct cwc_key *key,
 		     const u8 nonce[CWC_NONCE_SIZE])
 {
 	cwc_begin(stream, key, &(struct cwc_message){ cwc_counter(nonce, nonce + 3) });
+	stream->seals = false;
+	stream->opens = false;
 }
 EXPORT_SYMBOL_GPL(cwc_stream_init);
 
@@ -66,29 +68,39 @@ int cwc_stream_ad(struct cwc_stream *stream, const u8 *ad, size_t len)
 }
 EXPORT_SYMBOL_GPL(cwc_stream_ad);
 
-static int text(struct cwc_stream *stream, enum cwc_pass pass, const u8 *in, size_t len, u8 *out)
+/* Whether the stream has begun, has not ended, and has not gone the other way. */
+static bool stream_can(const struct cwc_stream *stream, bool seal)
 {
-	if (!stream->key || !len_ok(stream->len, len) || overlap_partly(in, out, len))
+	return stream->key && !(seal ? stream->opens : stream->seals);
+}
+
+static int text(struct cwc_stream *stream, bool seal, const u8 *in, size_t len, u8 *out)
+{
+	if (!stream_can(stream, seal) || !len_ok(stream->len, len) || overlap_partly(in, out, len))
 		return -EINVAL;
-	cwc_pass(stream, pass, in, len, out);
+	stream->seals = seal;
+	stream->opens = !seal;
+	cwc_pass(stream, seal ? CWC_SEAL : CWC_OPEN, in, len, out);
 	return 0;
 }
 
 int cwc_stream_seal(struct cwc_stream *stream, const u8 *in, size_t len, u8 *out)
 {
-	return text(stream, CWC_SEAL, in, len, out);
+	return text(stream, true, in, len, out);
 }
 EXPORT_SYMBOL_GPL(cwc_stream_seal);
 
 int cwc_stream_open(struct cwc_stream *stream, const u8 *in, size_t len, u8 *out)
 {
-	return text(stream, CWC_OPEN, in, len, out);
+	return text(stream, false, in, len, out);
 }
 EXPORT_SYMBOL_GPL(cwc_stream_open);
 
 static int end(struct cwc_stream *stream, bool seal, u8 *tag, size_t tag_len)
 {
-	return stream->key && tag_len_ok(tag_len) ? cwc_end(stream, seal, tag, tag_len) : -EINVAL;
+	if (!stream_can(stream, seal) || !tag_len_ok(tag_len))
+		return -EINVAL;
+	return cwc_end(stream, seal, tag, tag_len);
 }
 
 int cwc_stream_tag(struct cwc_stream *stream, u8 *tag, size_t tag_len)

@@ -46,7 +46,7 @@ static bool __init stream_passes(struct workspace *w, const struct cwc_vector *v
 	cwc_begin(&stream, &w->key, msg);
 	cwc_pass_runs(&stream, pass, runs + !cut, ARRAY_SIZE(runs) - !cut, len);
 	cwc_pass(&stream, pass, w->text + len, v->len - len, w->text + len);
-	return !cwc_stream_verify(&stream, v->tag, CWC_TAG_SIZE);
+	return !cwc_end(&stream, false, (u8 *)v->tag, CWC_TAG_SIZE);
 }
 
 static bool __init passes(const struct cwc_impl *impl, struct workspace *w,

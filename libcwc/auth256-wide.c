@@ -12,14 +12,29 @@ struct wide_stream {
 int cwc_auth256_mac(unsigned int b, const uint8_t *r, size_t r_len, const uint8_t pad[32],
 		    const uint8_t *message, size_t len, uint8_t tag[32])
 {
-	struct auth256_wide *state;
+	const struct auth256_impl *impl = CHOOSE(auth256);
+	struct auth256_wide *state = NULL;
+	u8 whole[AUTH256_TAG_SIZE];
 	int err;
 
-	if (b == 1)
-		return auth256_mac(r, r_len, pad, message, len, tag);
-	/* It is too large for some threads' stacks, and wipes itself. */
-	state = malloc(sizeof(*state));
-	err = state ? auth256_wide_mac(state, b, r, r_len, pad, message, len, tag) : -ENOMEM;
+	if (!impl)
+		return -errno;
+	if (b == 1) {
+		err = __auth256_mac(impl, r, r_len, pad, message, len, whole);
+	} else {
+		/* It is too large for some threads' stacks, and wipes itself. */
+		state = malloc(sizeof(*state));
+		if (!state)
+			return -ENOMEM;
+		err = __auth256_wide_init(impl, state, b, r, r_len) ?:
+		      auth256_wide_update(state, message, len) ?:
+		      auth256_wide_final(state, pad, whole);
+	}
+	/* The tag is written last, so that it may overlap the pad. */
+	if (!err)
+		memcpy(tag, whole, sizeof(whole));
+	memzero_explicit(whole, sizeof(whole));
+	clear_registers(0);
 	free(state);
 	return err;
 }
@@ -48,14 +63,17 @@ static int process(struct cwc_mac_stream *mac, const u8 *data, size_t len, u8 *t
 struct cwc_mac_stream *cwc_auth256_stream_new(unsigned int b, const uint8_t *r, size_t r_len,
 					      const uint8_t pad[32])
 {
-	struct wide_stream *stream = NEW_STREAM(wide_stream, process, AUTH256_TAG_SIZE);
+	const struct auth256_impl *impl = CHOOSE(auth256);
+	struct wide_stream *stream;
 
+	stream = impl ? NEW_STREAM(wide_stream, process, AUTH256_TAG_SIZE) : NULL;
 	if (!stream)
 		return NULL;
-	if (auth256_wide_init(&stream->state, b, r, r_len)) {
+	if (__auth256_wide_init(impl, &stream->state, b, r, r_len)) {
 		FREE(stream);
 		return invalid();
 	}
 	memcpy(stream->pad, pad, sizeof(stream->pad));
+	clear_registers(0);
 	return &stream->mac;
 }

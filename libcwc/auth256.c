@@ -14,31 +14,19 @@ struct keyed_stream {
 	struct auth256_stream state;
 };
 
-CHOOSE_IMPL(auth256_preferred, auth256_impls)
+DEFINE_CHOICE(auth256);
 
-/* libb2 binds its own calls lazily, which saves the registers deep in the stack: do that now. */
-static __attribute__((constructor)) void bind_blake2s(void)
-{
-	u8 bytes[AUTH256_KEY_SIZE] = {};
-	struct blake2s_ctx ctx;
-
-	blake2s_init_key(&ctx, sizeof(bytes), bytes, sizeof(bytes));
-	blake2s_final(&ctx, bytes);
-}
-
-static _Thread_local struct {
-	u8 bytes[AUTH256_WORK_SIZE] __aligned(64);
-	bool taken;	/* as a signal's handler may find it */
-} work;
-
+/* Without it, a long message only takes longer.  The allocator is not to see our registers. */
 void *auth256_get_work(void)
 {
-	return __atomic_exchange_n(&work.taken, true, __ATOMIC_ACQUIRE) ? NULL : work.bytes;
+	clear_registers(0);
+	return object_new(AUTH256_WORK_SIZE);
 }
 
-void auth256_put_work(void *area)
+void auth256_put_work(void *work)
 {
-	__atomic_store_n(&work.taken, false, __ATOMIC_RELEASE);
+	clear_registers(0);
+	free(work);
 }
 
 struct cwc_mac_key *cwc_mac_key_new(enum cwc_mac_type type, const uint8_t *raw, size_t len)
@@ -46,17 +34,19 @@ struct cwc_mac_key *cwc_mac_key_new(enum cwc_mac_type type, const uint8_t *raw, 
 	static const enum auth256_variant variants[] = {
 		[CWC_AUTH256] = AUTH256, [CWC_AUTH256WC] = AUTH256WC, [CWC_HASH256] = HASH256,
 	};
+	const struct auth256_impl *impl;
 	struct cwc_mac_key *key;
 
 	if (type < CWC_AUTH256 || type > CWC_HASH256 || len != AUTH256_KEY_SIZE)
 		return invalid();
-	key = NEW(cwc_mac_key);
+	impl = CHOOSE(auth256);
+	key = impl ? NEW(cwc_mac_key) : NULL;
 	if (!key)
 		return NULL;
-	auth256_prepare(container_of(auth256_preferred, struct auth256_impl, id), &key->key,
-			variants[type], raw);
+	auth256_prepare(impl, &key->key, variants[type], raw);
 	auth256_fill_cache(&key->key, &key->cache);
 	key->key.long_cache = &key->cache;
+	clear_registers(0);
 	return key;
 }
 
@@ -74,6 +64,10 @@ static int process(struct cwc_mac_stream *mac, const u8 *data, size_t len, u8 *t
 {
 	struct keyed_stream *stream = container_of(mac, struct keyed_stream, mac);
 
+	/* auth256_process() would refuse this too, but only after ending the stream. */
+	if (tag && stream->key->key.variant == AUTH256WC &&
+	    len < AUTH256_NONCE_SIZE - stream->state.nonce_len)
+		return -EINVAL;
 	return auth256_process(&stream->key->key, &stream->state, data, len, tag);
 }
 

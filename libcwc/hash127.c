@@ -5,28 +5,32 @@
 
 struct cwc_hash127_key {
 	struct hash127_key key;
+	const struct hash127_impl *impl;
 };
 
 struct one_time_stream {
 	struct cwc_mac_stream mac;
+	const struct hash127_impl *impl;
 	struct hash127_stream state;
 };
 
-CHOOSE_IMPL(hash127_preferred, hash127_impls)
+DEFINE_CHOICE(hash127);
 
 static int process(struct cwc_mac_stream *mac, const u8 *data, size_t len, u8 *tag)
 {
-	return hash127_process(container_of(hash127_preferred, struct hash127_impl, id),
-			       &container_of(mac, struct one_time_stream, mac)->state,
-			       data, len, tag);
+	struct one_time_stream *stream = container_of(mac, struct one_time_stream, mac);
+
+	return hash127_process(stream->impl, &stream->state, data, len, tag);
 }
 
 int cwc_hash127(const uint8_t key[32], const uint8_t *message, size_t len, uint8_t tag[16])
 {
-	struct one_time_stream stream = {};
+	struct one_time_stream stream = { .impl = CHOOSE(hash127) };
 
+	if (!stream.impl)
+		return -errno;
 	process(&stream.mac, key, 2 * HASH127_KEY_SIZE, NULL);
-	return process(&stream.mac, message, len, tag);
+	return clear_registers(process(&stream.mac, message, len, tag));
 }
 
 int cwc_hash127_verify(const uint8_t key[32], const uint8_t *message, size_t len,
@@ -39,20 +43,27 @@ int cwc_hash127_verify(const uint8_t key[32], const uint8_t *message, size_t len
 
 struct cwc_mac_stream *cwc_hash127_stream_new(const uint8_t key[32])
 {
-	struct one_time_stream *stream = NEW_STREAM(one_time_stream, process, HASH127_DIGEST_SIZE);
+	const struct hash127_impl *impl = CHOOSE(hash127);
+	struct one_time_stream *stream;
 
+	stream = impl ? NEW_STREAM(one_time_stream, process, HASH127_DIGEST_SIZE) : NULL;
 	if (!stream)
 		return NULL;
-	process(&stream->mac, key, 2 * HASH127_KEY_SIZE, NULL);
+	stream->impl = impl;
+	clear_registers(process(&stream->mac, key, 2 * HASH127_KEY_SIZE, NULL));
 	return &stream->mac;
 }
 
 struct cwc_hash127_key *cwc_hash127_key_new(const uint8_t r[16])
 {
-	struct cwc_hash127_key *key = NEW(cwc_hash127_key);
+	const struct hash127_impl *impl = CHOOSE(hash127);
+	struct cwc_hash127_key *key = impl ? NEW(cwc_hash127_key) : NULL;
 
-	if (key)
-		hash127_prepare(&key->key, r);
+	if (!key)
+		return NULL;
+	key->impl = impl;
+	__hash127_prepare(impl, &key->key, r);
+	clear_registers(0);
 	return key;
 }
 
@@ -66,8 +77,8 @@ int cwc_hash127_words(const struct cwc_hash127_key *key, const uint8_t x[16],
 {
 	if (len % HASH127_WORD_SIZE)
 		return -EINVAL;
-	hash127(&key->key, x, message, len / HASH127_WORD_SIZE, tag);
-	return 0;
+	__hash127(key->impl, &key->key, x, message, len / HASH127_WORD_SIZE, tag);
+	return clear_registers(0);
 }
 
 int cwc_hash127_words_verify(const struct cwc_hash127_key *key, const uint8_t x[16],

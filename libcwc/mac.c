@@ -12,11 +12,12 @@ int mac_finish(struct cwc_mac_stream *stream, const u8 *data, size_t len, u8 *ta
 	if (!stream->process || tag_len < CWC_MIN_MAC_SIZE || tag_len > stream->tag_size)
 		return -EINVAL;
 	err = stream->process(stream, data, len, whole);
-	stream->process = NULL;
-	if (!err)
+	if (!err) {
+		stream->process = NULL;
 		memcpy(tag, whole, tag_len);
+	}
 	memzero_explicit(whole, sizeof(whole));
-	return err;
+	return clear_registers(err);
 }
 
 int mac_compare(int err, u8 right[CWC_MAC_SIZE], const u8 *tag, size_t tag_len)
@@ -24,7 +25,7 @@ int mac_compare(int err, u8 right[CWC_MAC_SIZE], const u8 *tag, size_t tag_len)
 	if (!err && crypto_memneq(right, tag, tag_len))
 		err = -EBADMSG;
 	memzero_explicit(right, CWC_MAC_SIZE);
-	return err;
+	return clear_registers(err);
 }
 
 int mac_check(struct cwc_mac_stream *stream, const u8 *data, size_t len, const u8 *tag,
@@ -37,7 +38,9 @@ int mac_check(struct cwc_mac_stream *stream, const u8 *data, size_t len, const u
 
 int cwc_mac_stream_update(struct cwc_mac_stream *stream, const uint8_t *data, size_t len)
 {
-	return stream->process ? stream->process(stream, data, len, NULL) : -EINVAL;
+	if (!stream->process)
+		return -EINVAL;
+	return clear_registers(stream->process(stream, data, len, NULL));
 }
 
 int cwc_mac_stream_tag(struct cwc_mac_stream *stream, uint8_t *tag, size_t tag_len)

@@ -6,7 +6,10 @@
 #include "object.h"
 
 struct cwc_mac_stream {
-	/* Takes @len bytes.  With a @tag, ends the message, and wipes the algorithm's state. */
+	/*
+	 * Takes @len bytes.  With a @tag, it also ends the message, and wipes the algorithm's
+	 * state.  If it fails, it has done nothing.  It is NULL once the message has ended.
+	 */
 	int (*process)(struct cwc_mac_stream *stream, const u8 *data, size_t len, u8 *tag);
 	size_t tag_size;
 	size_t size;		/* of the whole object, if it is on the heap */
@@ -21,7 +24,7 @@ struct cwc_mac_stream {
 	_new;										\
 })
 
-/* These take the last @len bytes, and write or check the tag. */
+/* These take the last @len bytes, and write or check the tag.  All three clear the registers. */
 int mac_finish(struct cwc_mac_stream *stream, const u8 *data, size_t len, u8 *tag, size_t tag_len);
 int mac_check(struct cwc_mac_stream *stream, const u8 *data, size_t len, const u8 *tag,
 	      size_t tag_len);

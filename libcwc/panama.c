@@ -6,24 +6,32 @@
 
 struct cwc_panama {
 	struct panama_ctx state;
+	const struct panama_impl *impl;
 };
 
 struct hash_stream {
 	struct cwc_mac_stream mac;
+	const struct panama_impl *impl;
 	struct panama_ctx state;
 };
 
-static const struct impl *preferred = &panama_impls[0].id;
-CHOOSE_IMPL(preferred, panama_impls)
+DEFINE_CHOICE(panama);
 
-#define IMPL container_of(preferred, struct panama_impl, id)
-
-struct cwc_panama *cwc_panama_new(const uint8_t key[32], const uint8_t iv[32])
+struct cwc_panama *cwc_panama_new(const uint8_t *key, size_t key_len, const uint8_t *iv,
+				  size_t iv_len)
 {
-	struct cwc_panama *stream = NEW(cwc_panama);
+	const struct panama_impl *impl;
+	struct cwc_panama *stream;
 
-	if (stream)
-		__panama_cipher_init(IMPL, &stream->state, key, iv);
+	if (key_len != PANAMA_KEY_SIZE || iv_len != PANAMA_IV_SIZE)
+		return invalid();
+	impl = CHOOSE(panama);
+	stream = impl ? NEW(cwc_panama) : NULL;
+	if (!stream)
+		return NULL;
+	stream->impl = impl;
+	__panama_cipher_init(impl, &stream->state, key, iv);
+	clear_registers(0);
 	return stream;
 }
 
@@ -36,30 +44,35 @@ int cwc_panama_crypt(struct cwc_panama *stream, const uint8_t *in, size_t len, u
 {
 	if (overlap_partly(in, out, len))
 		return -EINVAL;
-	__panama_crypt(IMPL, &stream->state, out, in, len);
-	return 0;
+	__panama_crypt(stream->impl, &stream->state, out, in, len);
+	return clear_registers(0);
 }
 
 static int process(struct cwc_mac_stream *mac, const u8 *data, size_t len, u8 *digest)
 {
-	struct panama_ctx *state = &container_of(mac, struct hash_stream, mac)->state;
+	struct hash_stream *stream = container_of(mac, struct hash_stream, mac);
 
-	__panama_hash_update(IMPL, state, data, len);
+	__panama_hash_update(stream->impl, &stream->state, data, len);
 	if (digest)
-		__panama_hash_final(IMPL, state, digest);
+		__panama_hash_final(stream->impl, &stream->state, digest);
 	return 0;
 }
 
 int cwc_panama_hash(const uint8_t *message, size_t len, uint8_t digest[32])
 {
-	struct hash_stream stream = {};
+	struct hash_stream stream = { .impl = CHOOSE(panama) };
 
-	return process(&stream.mac, message, len, digest);
+	return stream.impl ? clear_registers(process(&stream.mac, message, len, digest)) : -errno;
 }
 
 struct cwc_mac_stream *cwc_panama_hash_stream_new(void)
 {
-	struct hash_stream *stream = NEW_STREAM(hash_stream, process, PANAMA_DIGEST_SIZE);
+	const struct panama_impl *impl = CHOOSE(panama);
+	struct hash_stream *stream;
 
-	return stream ? &stream->mac : NULL;
+	stream = impl ? NEW_STREAM(hash_stream, process, PANAMA_DIGEST_SIZE) : NULL;
+	if (!stream)
+		return NULL;
+	stream->impl = impl;
+	return &stream->mac;
 }

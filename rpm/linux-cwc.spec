@@ -13,7 +13,6 @@ License:        GPL-2.0-or-later
 Source:         linux-cwc-%{version}.tar.gz
 BuildRequires:  gcc
 BuildRequires:  make
-BuildRequires:  pkgconfig(libb2)
 BuildRequires:  pkgconfig(nettle)
 
 %description
@@ -49,17 +48,18 @@ Summary:        Carter-Wegman cryptography library (development files)
 Requires:       libcwc%{?_isa} = %{version}
 
 %description -n libcwc-devel
-The header, the manual page and an example for programs that use libcwc.
+The header, the static library, the manual page and examples for programs
+that use libcwc.
 
 %prep
 %setup -q
 
 %build
-make -s %{?_smp_mflags} -f libcwc/Makefile
+make -s %{?_smp_mflags} -f libcwc/Makefile CFLAGS='%{optflags}' LDFLAGS='%{?build_ldflags}'
 
 %install
 make -s -f libcwc/Makefile install DESTDIR=%{buildroot} PREFIX=%{_prefix} LIBDIR=%{_libdir}
-strip %{buildroot}%{_libdir}/libcwc.so.%{version}
+strip %{buildroot}%{_libdir}/libcwc.so.1
 DESTDIR=%{buildroot} PREFIX=%{_prefix} scripts/package/install-support package %{version}
 rm -r "%{buildroot}%{_datadir}/initramfs-tools"
 
@@ -88,11 +88,13 @@ dkms remove cwc/%{version} --all || :
 %files -n libcwc
 %license COPYING
 %doc CHANGELOG.md README.md
-%{_libdir}/libcwc.so.0*
+%{_libdir}/libcwc.so.1
 
 %files -n libcwc-devel
-%doc docs/examples/seal.c
+%doc docs/examples/crypt-stream.c docs/examples/seal.c
 %{_includedir}/cwc.h
+%{_libdir}/libcwc.a
 %{_libdir}/libcwc.so
 %{_libdir}/pkgconfig/libcwc.pc
+%{_mandir}/man3/cwc_*.3*
 %{_mandir}/man3/libcwc.3*

@@ -41,6 +41,7 @@ struct cwc_stream {
 	/* Bytes wait in @seam for the hash, until there are @room of them. */
 	u8 seam[96], key_stream[96];
 	u8 filled, room;
+	bool seals, opens;		/* which of the two the caller has asked for */
 };
 
 /**
@@ -80,6 +81,9 @@ int __must_check cwc_open(const struct cwc_key *key, const u8 nonce[CWC_NONCE_SI
  * then the text, and last the tag.  What cwc_stream_open() gives is unverified until
  * cwc_stream_verify() returns 0.  That and cwc_stream_tag() wipe the stream, unless
  * they return -EINVAL; the caller wipes one that it abandons.
+ *
+ * A stream either seals or opens.  A mixture gets -EINVAL, since cwc_stream_tag() after
+ * cwc_stream_open() would give a valid tag for a forgery.
  */
 void cwc_stream_init(struct cwc_stream *stream, const struct cwc_key *key,
 		     const u8 nonce[CWC_NONCE_SIZE]);

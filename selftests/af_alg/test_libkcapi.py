@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""libkcapi as a client, with the commands and examples of docs/programs.md."""
+"""libkcapi as a client, with the commands and examples of docs/af-alg.md."""
 
 import random
 import re
@@ -14,7 +14,7 @@ from selftests.harness.manual import commands
 
 pytest_plugins = ["selftests.af_alg.fixtures"]
 
-MANUAL = commands("docs/programs.md")
+MANUAL = commands("docs/af-alg.md")
 COMPILE, SEAL = MANUAL["From C"]
 KEY, NONCE, DATA = (random.Random(size).randbytes(size) for size in (16, 11, 300_000))
 ASSOC = b"header"
@@ -22,7 +22,7 @@ ASSOC = b"header"
 
 def send_buffer(guest):
     """212,992 bytes, but less on 32-bit machines."""
-    return int(guest.sh("cat /proc/sys/net/impl/wmem_default"))
+    return int(guest.sh("cat /proc/sys/net/core/wmem_default"))
 
 
 @pytest.fixture(scope="session")
@@ -88,7 +88,7 @@ def test_an_iv_is_cut_or_padded_to_11_bytes(sh):
         script = f"head -c 16 data | tee key >message; kcapi-enc -e {options} 3<key; cat sealed"
         return sh(script).stdout[1:]
 
-    assert "cuts a longer IV to 11" in (CHECKOUT / "docs/programs.md").read_text()
+    assert "cuts a longer IV to 11" in (CHECKOUT / "docs/af-alg.md").read_text()
     for iv in NONCE + b"\1", NONCE + b"\2", NONCE[:8]:
         nonce = (iv + bytes(11))[:11]
         assert seal("cwc(aes)", iv) == Cwc(DATA[:16]).encrypt(nonce, b"\0", DATA[:16])
@@ -135,7 +135,7 @@ print(op.sendmsg_afalg([bytes(SIZE)], op=socket.ALG_OP_ENCRYPT, iv=bytes(11), fl
 try:
     op.send(b"x", flags)
 except BlockingIOError:
-    print("full", open("/proc/sys/net/impl/wmem_default").read())
+    print("full", open("/proc/sys/net/core/wmem_default").read())
 """
 
 

@@ -8,7 +8,8 @@
 #include "lib/hash127.h"
 #include "lib/panama.h"
 
-#include "libcwc/cwc.h"
+#include "libcwc/choice.h"
+#include "libcwc/public.h"
 
 #define for_each_part(at, n, len)						\
 	for (size_t at = 0, n; n = (len) - at, n = input < input_end ? choose_length(n) : n, \
@@ -19,6 +20,7 @@ static void fuzz_cwc(void)
 	const bool seal = choose(2), forged = !seal && choose(2);
 	struct sample s = choose_sample(choose_length(20000));
 	typeof(cwc_stream_seal) *crypt = seal ? cwc_stream_seal : cwc_stream_open_unverified;
+	typeof(cwc_stream_seal) *other = seal ? cwc_stream_open_unverified : cwc_stream_seal;
 	struct cwc_stream *stream = cwc_stream_new();
 	u8 *out = malloc(s.len), *tag = memcpy(malloc(s.tag_len), s.sealed + s.len, s.tag_len);
 	const u8 *in = seal ? s.plaintext : s.sealed;
@@ -26,13 +28,15 @@ static void fuzz_cwc(void)
 	CHECK(cwc_stream_seal(stream, in, s.len, out) == -EINVAL);
 	if (choose(2))
 		in = memcpy(out, in, s.len);
-	cwc_stream_init(stream, &key, s.nonce);
+	CHECK(!cwc_stream_init(stream, &key, s.nonce, CWC_NONCE_SIZE));
 	for_each_part(at, n, s.ad_len)
 		CHECK(!cwc_stream_ad(stream, s.ad + at, n));
 	for_each_part(at, n, s.len) {
 		/* A call that is refused changes nothing. */
 		CHECK(!at || cwc_stream_ad(stream, s.ad, s.ad_len) == -EINVAL);
-		CHECK(n < 2 || cwc_stream_seal(stream, out + at, n, out + at + 1) == -EINVAL);
+		CHECK(!at || other(stream, in + at, n, out + at) == -EINVAL);
+		CHECK(cwc_stream_init(stream, &key, s.nonce, CWC_NONCE_SIZE + 1) == -EINVAL);
+		CHECK(n < 2 || crypt(stream, out + at, n, out + at + 1) == -EINVAL);
 		CHECK(!crypt(stream, in + at, n, out + at));
 	}
 	CHECK(!memcmp(out, seal ? s.sealed : s.plaintext, s.len));
@@ -62,8 +66,9 @@ static void fuzz_mac(void)
 	int err;
 
 	simd_forbidden = true;
-	hash127_preferred = &choose_impl(hash127_impls)->id;
-	auth256_preferred = &choose_impl(auth256_impls)->id;
+	hash127_choice.chosen = &choose_impl(hash127_impls)->id;
+	auth256_choice.chosen = &choose_impl(auth256_impls)->id;
+	panama_choice.chosen = &choose_impl(panama_impls)->id;
 	if (kind == HASH127) {
 		err = cwc_hash127(r, m, len, tag);
 		stream = cwc_hash127_stream_new(r);
@@ -83,7 +88,7 @@ static void fuzz_mac(void)
 	for_each_part(at, n, len)
 		CHECK(!cwc_mac_stream_update(stream, m + at, n));
 	CHECK(cwc_mac_stream_verify(stream, tag, kind == HASH127 ? 16 : 32) == err);
-	CHECK(cwc_mac_stream_update(stream, m, len) == -EINVAL);
+	CHECK(cwc_mac_stream_update(stream, m, len) == (err ? 0 : -EINVAL));
 
 	cwc_mac_stream_free(stream);
 	cwc_mac_key_free(mac_key);
@@ -95,9 +100,11 @@ static void fuzz_panama(void)
 {
 	const size_t len = choose_length(40000);
 	u8 *raw = chosen_bytes(32), *text = chosen_bytes(len), *expected = malloc(len);
-	struct cwc_panama *stream = cwc_panama_new(raw, raw);
 	struct panama_ctx portable;
+	struct cwc_panama *stream;
 
+	panama_choice.chosen = &choose_impl(panama_impls)->id;
+	stream = cwc_panama_new(raw, 32, raw, 32);
 	panama_cipher_init(&portable, raw, raw);
 	panama_crypt(&portable, expected, text, len);
 	for_each_part(at, n, len)

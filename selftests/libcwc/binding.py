@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""libcwc.so.0 from Python.  A pytest plugin."""
+"""libcwc.so.1 from Python.  A pytest plugin."""
 
 import ctypes
 import functools
@@ -21,7 +21,12 @@ Buffer = ctypes.create_string_buffer
 def shared_object() -> Path:
     with locked(CHECKOUT / "build/library"):
         run("make", JOBS, "library", cwd=CHECKOUT)
-    return CHECKOUT / "build/library/libcwc.so.0"
+    return CHECKOUT / "build/library/libcwc.so.1"
+
+
+def sized(*buffers: bytes) -> list[bytes | int]:
+    """Each buffer, followed by its length."""
+    return [argument for buffer in buffers for argument in (buffer, len(buffer))]
 
 
 class Library:
@@ -32,7 +37,7 @@ class Library:
 
     def __getattr__(self, name: str) -> Any:
         call = self.calls[f"cwc_{name}"]
-        kinds = {"new": ctypes.c_void_p, "driver": ctypes.c_char_p}
+        kinds = {"new": ctypes.c_void_p, "driver": ctypes.c_char_p, "version": ctypes.c_char_p}
         call.restype = kinds.get(name.rpartition("_")[2], ctypes.c_int)
         return lambda *arguments: call(
             *(ctypes.c_size_t(each) if isinstance(each, int) else each for each in arguments)
@@ -49,14 +54,14 @@ class Library:
     def sealed(self, raw: bytes, nonce: bytes, ad: bytes, text: bytes, tag_size: int) -> bytes:
         out, tag = Buffer(len(text)), Buffer(tag_size)
         with self.new("key", raw, len(raw)) as key:
-            assert self.seal(key, nonce, ad, len(ad), text, len(text), out, tag, tag_size) == 0
+            assert self.seal(key, *sized(nonce, ad, text), out, tag, tag_size) == 0
         return out.raw + tag.raw
 
     def opened(self, raw: bytes, nonce: bytes, ad: bytes, data: bytes, tag_size: int) -> bytes:
         text, tag = data[:-tag_size], data[-tag_size:]
         out = Buffer(len(text))
         with self.new("key", raw, len(raw)) as key:
-            assert self.open(key, nonce, ad, len(ad), text, len(text), out, tag, tag_size) == 0
+            assert self.open(key, *sized(nonce, ad, text), out, tag, tag_size) == 0
         return out.raw
 
     def digest(self, name: str, raw: bytes, message: bytes) -> bytes:

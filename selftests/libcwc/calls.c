@@ -61,15 +61,15 @@ void __wrap_free(void *object)
 static void call_all(struct results *got, struct cwc_stream *stream, size_t len,
 		     uint8_t tags[][CWC_MAC_SIZE])
 {
-	assert(!cwc_seal(key, text, text, 13, text, len, got->sealed, tags[0], 16));
-	assert(!cwc_open(key, text, text, 13, got->sealed, len, got->opened, tags[0], 16));
+	assert(!cwc_seal(key, text, 11, text, 13, text, len, got->sealed, tags[0], 16));
+	assert(!cwc_open(key, text, 11, text, 13, got->sealed, len, got->opened, tags[0], 16));
 	assert(!memcmp(got->opened, text, len));
 
-	cwc_stream_init(stream, key, text);
+	assert(!cwc_stream_init(stream, key, text, 11));
 	assert(!cwc_stream_ad(stream, text, 13));
 	assert(!cwc_stream_open_unverified(stream, got->sealed, len, got->opened));
 	assert(!cwc_stream_verify(stream, tags[0], 16));
-	cwc_stream_init(stream, key, text);
+	assert(!cwc_stream_init(stream, key, text, 11));
 	assert(!cwc_stream_seal(stream, text, len, got->sealed));
 
 	assert(!cwc_mac(mac_key, len ? text : NULL, len, tags[1], 32));
@@ -122,7 +122,7 @@ int main(int argc, char **argv)
 	abandon(cwc_auth256_stream_new(256, text, sizeof(text), text));
 	abandon(cwc_hash127_stream_new(text));
 	abandon(cwc_panama_hash_stream_new());
-	cwc_panama_free(cwc_panama_new(text, text));
+	cwc_panama_free(cwc_panama_new(text, 32, text, 32));
 	cwc_hash127_key_free(words_key);
 	cwc_mac_key_free(mac_key);
 	cwc_key_free(key);

@@ -54,7 +54,7 @@ def compare(lib, guest):
             expect(lib.digest(name, key, text), "hash", name, key, text)
 
         out = Buffer(size)
-        with lib.new("panama", KEY, DATA) as stream:
+        with lib.new("panama", KEY, 32, DATA, 32) as stream:
             assert lib.panama_crypt(stream, text, size, out) == 0
         expect(out.raw, "skcipher", "panama", KEY, text, op=1, iv=DATA[:32])
         expect(text, "skcipher", "panama", KEY, out.raw, op=0, iv=DATA[:32])

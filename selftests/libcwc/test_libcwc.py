@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""libcwc's public calls, against the models, and what libcwc(3) promises of them."""
+"""libcwc's public calls, against the reference, and what libcwc(3) promises of them."""
 
 import ctypes
 import random
@@ -68,7 +68,7 @@ def test_the_key_takes_this_cpu_s_best_impl(lib, key):
 
 def test_null_stands_for_nothing(lib, key):
     tag = Buffer(16)
-    assert lib.seal(key, NONCE, None, 0, None, 0, None, tag, 16) == 0
+    assert lib.seal(key, NONCE, 11, None, 0, None, 0, None, tag, 16) == 0
     assert tag.raw == Cwc(KEY).encrypt(NONCE, b"", b"")
     for kind in "key", "stream", "mac_key", "mac_stream", "hash127_key", "panama":
         getattr(lib, f"{kind}_free")(None)
@@ -82,7 +82,7 @@ def test_a_forgery_leaves_no_plaintext(lib, key, in_place):
             text = Buffer(sealed[:size], size)
             out = text if in_place else Buffer(b"\xa5" * size, size)
             before = out.raw
-            assert lib.open(key, NONCE, b"ad", 2, text, size, out, tag, 16) == -EBADMSG
+            assert lib.open(key, NONCE, 11, b"ad", 2, text, size, out, tag, 16) == -EBADMSG
             assert out.raw in (before, bytes(size))
 
 
@@ -98,11 +98,44 @@ def test_bad_arguments_are_refused_and_nothing_is_written(lib, key, call):
         *({"out": at + offset} for offset in (7, 51, 99, 101, 149, 251, 315)),
         {"size": MAX_LEN + 1, "out": at + 100, "tag": at + 20},
     ]:
-        assert getattr(lib, call)(key, NONCE, *(good | bad).values()) == -EINVAL, bad
+        assert getattr(lib, call)(key, NONCE, 11, *(good | bad).values()) == -EINVAL, bad
         assert memory.raw == DATA[:400]
     for offset in 8, 50, 100, 150, 250, 316:
-        error = getattr(lib, call)(key, NONCE, *(good | {"out": at + offset}).values())
+        error = getattr(lib, call)(key, NONCE, 11, *(good | {"out": at + offset}).values())
         assert error == (0 if call == "seal" else -EBADMSG)
+
+
+@pytest.mark.parametrize("size", [0, 8, 10, 12, 16, 2**32 + 11])
+def test_a_nonce_of_another_size_is_refused(lib, key, stream, size):
+    text, tag = Buffer(DATA[:50], 50), Buffer(16)
+    for call in lib.seal, lib.open:
+        assert call(key, DATA, size, None, 0, text, 50, text, tag, 16) == -EINVAL
+    assert (text.raw, tag.raw) == (DATA[:50], bytes(16))
+
+    assert lib.stream_init(stream, key, DATA, size) == -EINVAL
+    assert lib.stream_seal(stream, text, 50, text) == -EINVAL
+    assert lib.stream_init(stream, key, NONCE, 11) == 0
+    assert lib.stream_seal(stream, text, 50, text) == 0
+    assert lib.stream_init(stream, key, DATA, size) == -EINVAL
+    assert lib.stream_tag(stream, tag, 16) == 0
+    assert text.raw + tag.raw == Cwc(KEY).encrypt(NONCE, b"", DATA[:50])
+
+
+@pytest.mark.parametrize("size", [0, 16, 31, 33, 2**32 + 32])
+def test_panama_refuses_a_key_or_an_iv_of_another_size(lib, size):
+    assert refused(lib, "panama", DATA, size, DATA, 32)
+    assert refused(lib, "panama", DATA, 32, DATA, size)
+
+
+def test_a_tag_may_replace_an_input(lib, key):
+    for size in SIZES[3:]:
+        text, out = Buffer(DATA[:size], size), Buffer(size)
+        assert lib.seal(key, text, 11, text, 12, text, size, out, text, 16) == 0
+        assert out.raw + text[:16] == Cwc(KEY).encrypt(DATA[:11], DATA[:12], DATA[:size])
+    for b in 1, 2:
+        pad = Buffer(PAD, 33)
+        assert lib.auth256_mac(b, R, len(R), pad, DATA, 99, ctypes.addressof(pad) + 1) == 0
+        assert pad[1:] == auth256.one_time(R, PAD, DATA[:99], b)
 
 
 def test_bad_keys_are_refused(lib):
@@ -122,7 +155,7 @@ def through(call, stream, data):
 
 def test_streams(lib, key, stream):
     def begin(ad):
-        lib.stream_init(stream, key, NONCE)
+        assert lib.stream_init(stream, key, NONCE, 11) == 0
         assert not any(lib.stream_ad(stream, piece, len(piece)) for piece in pieces(ad))
 
     for size in SIZES:
@@ -148,7 +181,7 @@ def test_a_stream_refuses_bad_calls_and_goes_on(lib, key, stream):
         return {lib.stream_ad(stream, b"a", 1), *passes, *ends}
 
     assert every_call() == {-EINVAL}
-    lib.stream_init(stream, key, NONCE)
+    assert lib.stream_init(stream, key, NONCE, 11) == 0
     assert lib.stream_seal(stream, at, 40, at) == 0
     assert lib.stream_ad(stream, b"late", 4) == -EINVAL
     assert lib.stream_seal(stream, at + 40, 10, at + 41) == -EINVAL
@@ -158,6 +191,23 @@ def test_a_stream_refuses_bad_calls_and_goes_on(lib, key, stream):
     assert lib.stream_tag(stream, tag, 16) == 0
     assert every_call() == {-EINVAL}
     assert text.raw + tag.raw == Cwc(KEY).encrypt(NONCE, b"", DATA[:100])
+
+
+@pytest.mark.parametrize("size", [0, 100])
+def test_a_stream_either_seals_or_opens(lib, key, stream, size):
+    sealed, out, tag = Cwc(KEY).encrypt(NONCE, b"", DATA[:size]), Buffer(size), Buffer(16)
+
+    assert lib.stream_init(stream, key, NONCE, 11) == 0
+    assert lib.stream_open_unverified(stream, sealed, size, out) == 0
+    assert lib.stream_tag(stream, tag, 16) == -EINVAL and tag.raw == bytes(16)
+    assert lib.stream_seal(stream, DATA, 1, tag) == -EINVAL
+    assert lib.stream_verify(stream, sealed[size:], 16) == 0
+
+    assert lib.stream_init(stream, key, NONCE, 11) == 0
+    assert lib.stream_seal(stream, DATA, size, out) == 0
+    assert lib.stream_verify(stream, sealed[size:], 16) == -EINVAL
+    assert lib.stream_open_unverified(stream, DATA, 1, tag) == -EINVAL
+    assert lib.stream_tag(stream, tag, 16) == 0 and out.raw + tag.raw == sealed
 
 
 def check_mac_stream(lib, new, message, expected):
@@ -194,7 +244,24 @@ def test_keyed_macs(lib, name, size):
 
 def test_auth256wc_needs_its_nonce(lib):
     with lib.new("mac_key", MAC_TYPES["auth256wc"], KEY, 32) as key:
-        assert lib.mac(key, DATA, 15, Buffer(32), 32) == -EINVAL
+        tag = Buffer(32)
+        assert lib.mac(key, DATA, 15, tag, 32) == -EINVAL
+        with lib.new("mac_stream", key) as stream:
+            assert lib.mac_stream_update(stream, DATA, 5) == 0
+            assert lib.mac_stream_tag(stream, tag, 32) == -EINVAL
+            assert lib.mac_stream_verify(stream, tag, 32) == -EINVAL
+            assert tag.raw == bytes(32)
+            assert lib.mac_stream_update(stream, DATA[5:], 45) == 0
+            assert lib.mac_stream_tag(stream, tag, 32) == 0
+        assert tag.raw == auth256.SHASHES["auth256wc"](KEY, DATA[:50])
+
+
+@pytest.mark.parametrize("b", [1, 4])
+def test_an_update_that_outruns_r_does_nothing(lib, b):
+    with lib.new("auth256_stream", b, R, 256, PAD) as stream:
+        assert lib.mac_stream_update(stream, DATA, 100) == 0
+        assert lib.mac_stream_update(stream, DATA, 156) == -EINVAL
+        assert lib.mac_stream_verify(stream, auth256.one_time(R, PAD, DATA[:100], b), 32) == 0
 
 
 @pytest.mark.parametrize("b", [2**n for n in range(9)])
@@ -235,7 +302,7 @@ def test_panama(lib, size):
     text, expected = DATA[:size], panama.panama_hash(DATA[:size])
     assert lib.digest("panamahash", b"", text) == expected
     check_mac_stream(lib, lambda: lib.new("panama_hash_stream"), text, expected)
-    with lib.new("panama", KEY, PAD) as stream:
+    with lib.new("panama", KEY, 32, PAD, 32) as stream:
         memory = Buffer(3)
         assert lib.panama_crypt(stream, memory, 2, ctypes.addressof(memory) + 1) == -EINVAL
         assert through(lib.panama_crypt, stream, text) == panama.panama_crypt(KEY, PAD, text)
@@ -250,7 +317,7 @@ def test_sealing_and_opening_allocate_nothing_and_free_wipes():
     def allocations(rounds):
         arguments = ["valgrind", *command("native", "calls"), rounds]
         done = subprocess.run(arguments, capture_output=True)
-        assert done.returncode == 0 and b"definitely lost: 0 " in done.stderr
+        assert done.returncode == 0 and b"All heap blocks were freed" in done.stderr
         return re.findall(rb"total heap usage: (\S+) allocs", done.stderr)[0]
 
     assert allocations("1") == allocations("3")

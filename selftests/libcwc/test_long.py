@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """libcwc with more than 4 GiB in one call.
 
-The model would take hours on so much.  So what is hashed is zeros but for its two ends, and the
+The reference would take hours on so much.  So what is hashed is zeros but for its two ends, and the
 zeros are a power of the key, or for Auth256 products of nothing.
 """
 
@@ -48,7 +48,7 @@ def cwc_tag(length_block):
 def test_associated_data(lib, message):
     tag = Buffer(16)
     with lib.new("key", KEY, 32) as key:
-        assert lib.seal(key, NONCE, message[1], SIZE, None, 0, None, tag, 16) == 0
+        assert lib.seal(key, NONCE, 11, message[1], SIZE, None, 0, None, tag, 16) == 0
     assert tag.raw == cwc_tag(SIZE << 64)
 
 
@@ -57,11 +57,11 @@ def test_text(lib, message):
     expected, tag = cwc_tag(SIZE), Buffer(16)
     counter = Cipher(algorithms.AES(KEY), modes.CTR(b"\x80" + NONCE + b"\0\0\0\1")).encryptor()
     with lib.new("key", KEY, 32) as key:
-        assert lib.open(key, NONCE, None, 0, at, SIZE, at, expected, 16) == 0
+        assert lib.open(key, NONCE, 11, None, 0, at, SIZE, at, expected, 16) == 0
         for start in range(0, SIZE, END):
             sealed = {0: HEAD, SIZE - END: TAIL}.get(start, bytes(END))
             assert memory[start : start + END] == counter.update(sealed)
-        assert lib.seal(key, NONCE, None, 0, at, SIZE, at, tag, 16) == 0
+        assert lib.seal(key, NONCE, 11, None, 0, at, SIZE, at, tag, 16) == 0
     assert tag.raw == expected and memory[-END:] == TAIL
 
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The implementations of Auth256: the portable one, and the others against it. */
 #include "harness.h"
-#include "lib/auth256-selftest.c"
+#include "lib/auth256.h"
 
 #include "libcwc/mac.h"
 
@@ -170,6 +170,23 @@ static bool is_zero(const void *bytes, size_t len)
 	return !*(const u8 *)bytes && !memcmp(bytes, bytes + 1, len - 1);
 }
 
+/* The linker sends lib/'s calls here.  The work area can be withheld, and must come back wiped. */
+static bool no_work;
+
+void *__real_auth256_get_work(void);
+void __real_auth256_put_work(void *work);
+
+void *__wrap_auth256_get_work(void)
+{
+	return no_work ? NULL : __real_auth256_get_work();
+}
+
+void __wrap_auth256_put_work(void *work)
+{
+	CHECK(is_zero(work, AUTH256_WORK_SIZE));
+	__real_auth256_put_work(work);
+}
+
 /* In random parts, with the FPU coming and going, it is the same as whole, and ends wiped. */
 static void check_wide_stream(unsigned int b)
 {
@@ -197,8 +214,6 @@ static void check_wide_stream(unsigned int b)
 
 static void properties(void)
 {
-	void *work;
-
 	for (unsigned int b = 1; b <= AUTH256_MAX_B; b *= 2) {
 		check_circuit(b, b * PAIR);
 		check_circuit(b, (1 + random_below(5 * AUTH256_MAX_B / b)) * b * PAIR);
@@ -206,10 +221,9 @@ static void properties(void)
 	}
 	check_length(3072, true);
 	check_length(8192 + 3008, false);
-	work = auth256_get_work();
-	CHECK(is_zero(work, AUTH256_WORK_SIZE) && !auth256_get_work());
+	no_work = true;
 	check_length(4096, true);
-	auth256_put_work(work);
+	no_work = false;
 	for (size_t len = 0; len < MAX_LEN; len += PAIR) {
 		check_length(len, true);
 		check_length(len + PAIR, false);

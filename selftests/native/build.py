@@ -20,6 +20,10 @@ MACHINES = {
 }
 
 
+def nettle_for(machine: str) -> Path:
+    return debian.sysroot("bookworm", ["nettle-dev", "libnettle8"], machine)
+
+
 def variables(build: str) -> list[str]:
     if build in SANITIZERS:
         return [f"EXTRA_CFLAGS=-O1 -fsanitize={SANITIZERS[build]} -fno-sanitize-recover=all"]
@@ -29,10 +33,10 @@ def variables(build: str) -> list[str]:
         return [f"EXTRA_CFLAGS={HARDENING}"]
     if build in MACHINES:
         compiler, libraries, _ = MACHINES[build]
-        usr = debian.sysroot("bookworm", ["libb2-dev", "nettle-dev"], build) / "usr"
-        archives = " ".join(f"{usr}/lib/{libraries}/lib{name}.a" for name in ("nettle", "b2"))
-        flags = f"EXTRA_CFLAGS=-static -idirafter {usr}/include"
-        return [f"CC={compiler}-gcc", flags, f"libraries={archives}"]
+        usr = nettle_for(build) / "usr"
+        headers = f"NETTLE_CFLAGS=-idirafter {usr}/include"
+        archive = f"NETTLE_LIBS={usr}/lib/{libraries}/libnettle.a"
+        return [f"CC={compiler}-gcc", "EXTRA_CFLAGS=-static", headers, archive]
     return []
 
 

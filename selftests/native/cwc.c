@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The CWC mode, on every implementation. */
 #include "harness.h"
-#include "lib/cwc-selftest.c"
+#include "lib/cwc.h"
+#include "lib/cwc-testvecs.h"
+#include "lib/selftest.h"
 
 #include "cwc-edges.h"
 #ifdef __x86_64__
@@ -135,7 +137,7 @@ static void check_runs(const struct cwc_vector *v, const u8 *nonce, const u8 *se
 			}
 			cwc_pass_runs(&stream, pass, runs, count, len);
 		}
-		CHECK(!cwc_stream_verify(&stream, v->tag, CWC_TAG_SIZE));
+		CHECK(!cwc_end(&stream, false, (u8 *)v->tag, CWC_TAG_SIZE));
 		CHECK(!memcmp(head, want, first) && !memcmp(tail, want + first, rest));
 	}
 }
@@ -233,18 +235,24 @@ static void check_refusals(void)
 	static const size_t key_lengths[] = { 0, 15, 17, 33, SIZE_MAX - 0xffffffefU };
 	const size_t too_long = (size_t)(CWC_MAX_LEN + 1);
 	u8 *none = guarded(0, 0), nonce[CWC_NONCE_SIZE] = {}, byte = 0;
-	struct cwc_stream stream;
+	struct cwc_stream stream, opening;
 
 	for (size_t i = 0; i < ARRAY_SIZE(key_lengths) - (sizeof(size_t) == 4); i++)
 		CHECK(cwc_prepare(&key, none, key_lengths[i]) == -EINVAL);
 	cwc_stream_init(&stream, &key, nonce);
 	CHECK(!cwc_stream_seal(&stream, &byte, 1, &byte));
 	CHECK(cwc_stream_ad(&stream, &byte, 1) == -EINVAL);
+	CHECK(cwc_stream_open(&stream, none, 1, none) == -EINVAL);
+	CHECK(cwc_stream_verify(&stream, none, CWC_TAG_SIZE) == -EINVAL);
+	cwc_stream_init(&opening, &key, nonce);
+	CHECK(!cwc_stream_open(&opening, &byte, 1, &byte));
+	CHECK(cwc_stream_seal(&opening, none, 1, none) == -EINVAL);
+	CHECK(cwc_stream_tag(&opening, none, CWC_TAG_SIZE) == -EINVAL);
 	for (size_t tag_len = 3; tag_len < 300; tag_len += tag_len == 3 ? 14 : 255) {
 		CHECK(cwc_seal(&key, nonce, none, 0, none, 0, none, none, tag_len) == -EINVAL);
 		CHECK(cwc_open(&key, nonce, none, 0, none, 0, none, none, tag_len) == -EINVAL);
 		CHECK(cwc_stream_tag(&stream, none, tag_len) == -EINVAL);
-		CHECK(cwc_stream_verify(&stream, none, tag_len) == -EINVAL);
+		CHECK(cwc_stream_verify(&opening, none, tag_len) == -EINVAL);
 	}
 	if (sizeof(size_t) == 4)
 		return;
@@ -290,7 +298,7 @@ static void use_secret(const u8 *secret)
 	cwc_stream_ad(&parts, secret, 13);
 	walk_runs(runs);
 	cwc_stream_open(&parts, text, 500, sealed);
-	cwc_stream_tag(&parts, whole_tag, CWC_TAG_SIZE);
+	cwc_end(&parts, true, whole_tag, CWC_TAG_SIZE);
 }
 
 static void verify(const u8 *secret)

@@ -3,8 +3,9 @@
 #include <errno.h>
 
 #include "harness.h"
-#include "lib/hash127-selftest.c"
+#include "lib/hash127.h"
 
+#include "libcwc/choice.h"
 #include "libcwc/cwc.h"
 
 #define SECRET_WORDS 300
@@ -78,7 +79,8 @@ static void verify(const u8 *secret)
 {
 	static u8 tag[HASH127_DIGEST_SIZE];
 
-	cwc_hash127(secret, secret, 99, tag);
+	hash127_choice.chosen = &impl->id;
+	CHECK(!cwc_hash127(secret, secret, 99, tag));
 	CHECK(!cwc_hash127_verify(secret, secret, 99, tag));
 	forge(tag, sizeof(tag), secret);
 	CHECK(cwc_hash127_verify(secret, secret, 99, tag) == -EBADMSG);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* PANAMA's implementations and library functions. */
 #include "harness.h"
-#include "lib/panama-selftest.c"
+#include "lib/panama.h"
+#include "lib/selftest.h"
 
 #define MAX_LEN 3000
 

@@ -12,7 +12,6 @@
 #include <x86intrin.h>
 
 #include <Zydis/Zydis.h>
-#include <nettle/aes.h>
 
 #include "harness.h"
 #include "steps.h"
@@ -35,8 +34,6 @@ static volatile int turn;
 
 static ZydisDecoder decoder;
 static unsigned int masks_offset;
-/* Its key schedule has tables, and is not ours. */
-static struct dl_find_object nettle;
 static int depth;
 static bool returned;
 
@@ -104,8 +101,6 @@ static void step(int signal, siginfo_t *info, void *context)
 	CHECK(ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, at, 15, &next, operands)));
 	depth += next.mnemonic == ZYDIS_MNEMONIC_CALL;
 	returned = next.mnemonic == ZYDIS_MNEMONIC_RET && --depth <= 1;
-	if (at >= nettle.dlfo_map_start && at < nettle.dlfo_map_end)
-		return;
 
 	if (!is_expected((uintptr_t)at))
 		complain("a branch", at);
@@ -152,7 +147,7 @@ void compare_steps(void (*run)(const u8 *secret), size_t len)
 
 	trace = mmap(NULL, sizeof(*trace), PROT_READ | PROT_WRITE,
 		     MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-	CHECK(trace != MAP_FAILED && !_dl_find_object(aes128_encrypt, &nettle));
+	CHECK(trace != MAP_FAILED);
 	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
 	__cpuid_count(0xd, XSTATE_MASKS, unused, masks_offset, unused, unused);
 

@@ -17,7 +17,6 @@ GENERATED = {
 }
 
 VALGRIND = ["valgrind", "--quiet", "--error-exitcode=99"]
-VALGRIND += [f"--suppressions={CHECKOUT}/selftests/native/valgrind.supp"]
 
 
 def impls_run(*arguments):

@@ -18,7 +18,7 @@ SOURCES = {
     """.split(),
     "arm64": ["arch/arm64/cwc-ce.S"],
 }
-INCLUDES = "-I.", "-Iinclude", "-Ilibcwc/kernel"
+INCLUDES = "-I.", "-Ilibcwc/kernel", "-Iinclude"
 
 #: A file, some of its text, and what replaces that.
 Edit = tuple[str, str, str]
@@ -26,7 +26,7 @@ Edit = tuple[str, str, str]
 
 def planted(directory: Path, edits: Iterable[Edit]) -> Path:
     """A copy of the sources, with faults."""
-    for part in "arch crypto include lib libcwc selftests".split():
+    for part in "arch crypto include lib libcwc scripts/package selftests".split():
         shutil.copytree(CHECKOUT / part, directory / part)
     shutil.copy(CHECKOUT / "dkms.conf", directory)
     for name, old, new in edits:

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #pragma once
-#include <sys/cdefs.h>
+/* glibc has its own __always_inline, which this reads now so as to replace it. */
+#include <features.h>
 
+#undef __always_inline
+#define __always_inline inline __attribute__((__always_inline__))
 #define __aligned(n) __attribute__((aligned(n)))
 #define __maybe_unused __attribute__((unused))
 #define __must_check __attribute__((warn_unused_result))

@@ -4,6 +4,12 @@
 #include <linux/compiler.h>
 #include <linux/types.h>
 
+/* As in the kernel, the message is optional.  Before C23, clang warns of that. */
+#ifndef __cplusplus
+#undef static_assert
+#define static_assert(condition, ...) _Static_assert(condition, #condition " " __VA_ARGS__)
+#endif
+
 #define ARRAY_SIZE(a) (sizeof(a) / sizeof((a)[0]))
 #define BIT(n) (1UL << (n))
 #define BIT_ULL(n) (1ULL << (n))

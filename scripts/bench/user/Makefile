@@ -20,4 +20,4 @@ $(O)/%.cc.o: %.cc
 	$(CXX) $(includes) -Wall $(CFLAGS) -c -o $@ $<
 
 $(O)/bench: $(bench_sources:%=$(O)/%.o) $(objects) | $(O)/$(soname)
-	$(CXX) -o $@ $^ $(libraries) -lIPSec_MB -lbearssl -lcrypto -lcrypto++ -Wl,-rpath,'$$ORIGIN'
+	$(CXX) -o $@ $^ $(NETTLE_LIBS) -lIPSec_MB -lbearssl -lcrypto -lcrypto++ -Wl,-rpath,'$$ORIGIN'

@@ -4,12 +4,13 @@
  */
 #include "contender.h"
 #include "lib/cwc.h"
+#include "libcwc/choice.h"
 
 static void *create(const char *driver)
 {
 	const struct cwc_impl *impl;
 
-	driver = driver ? driver + strlen("cwc-aes-") : cwc_preferred->name;
+	driver = driver ? driver + strlen("cwc-aes-") : CHOOSE(cwc)->id.name;
 	for_each_impl(impl, cwc_impls) {
 		if (!strcmp(driver, impl->id.name) && impl_usable(&impl->id)) {
 			struct cwc_key *key = bench_alloc(cwc_key_size(impl));

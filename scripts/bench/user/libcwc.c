@@ -18,7 +18,7 @@ struct context {
 
 static void *create(const char *driver)
 {
-	void *library = dlopen("libcwc.so.0", RTLD_NOW);
+	void *library = dlopen("libcwc.so.1", RTLD_NOW);
 
 	if (!library)
 		return NULL;
@@ -46,14 +46,14 @@ static int setkey(void *ctx, const u8 *raw, unsigned int len)
 
 static int encrypt(void *ctx, const u8 *src, u8 *dst, unsigned int len)
 {
-	return shared.seal(((struct context *)ctx)->key, bench_iv, bench_assoc, sizeof(bench_assoc),
-			   src, len, dst, dst + len, BENCH_TAG_SIZE);
+	return shared.seal(((struct context *)ctx)->key, bench_iv, CWC_NONCE_SIZE, bench_assoc,
+			   sizeof(bench_assoc), src, len, dst, dst + len, BENCH_TAG_SIZE);
 }
 
 static int decrypt(void *ctx, const u8 *src, u8 *dst, unsigned int len)
 {
-	return shared.open(((struct context *)ctx)->key, bench_iv, bench_assoc, sizeof(bench_assoc),
-			   src, len, dst, src + len, BENCH_TAG_SIZE);
+	return shared.open(((struct context *)ctx)->key, bench_iv, CWC_NONCE_SIZE, bench_assoc,
+			   sizeof(bench_assoc), src, len, dst, src + len, BENCH_TAG_SIZE);
 }
 
 CONTENDER(libcwc, "libcwc", create, destroy, setkey, encrypt, decrypt);
