@@ -66,7 +66,7 @@ class Gateway(Host):
         self.guest.run(f"tar -xC {self.root}", input=tar)
 
     def prepare(self, suite: str | None) -> None:
-        """Do what docs/strongswan.md says, with the plugin built for suite or without it."""
+        """Install the key and, if suite is given, its plugin with what the keywords need."""
         secret = f"secrets {{ ike {{ secret = 0x{PSK.hex()}\n }} }}\n"
         self.put("/etc/swanctl/conf.d/secret.conf", secret)
         if suite:
@@ -74,7 +74,7 @@ class Gateway(Host):
             self.put("/etc/strongswan.d/send-vendor-id.conf", example("send-vendor-id.conf"))
 
     def prefer(self, choice: str = "yes") -> None:
-        """Have the plugin's one line, and no other setting, as from the next start or reload."""
+        """Set the plugin's prefer and nothing else, as from the next start or reload."""
         self.sh("rm -f /etc/strongswan.d/send-vendor-id.conf")
         setting = example("prefer-cwc.conf").replace("= yes", f"= {choice}")
         self.put("/etc/strongswan.d/prefer-cwc.conf", setting)
@@ -129,7 +129,11 @@ def example(name: str) -> str:
 
 
 def site(side: str, child: str = "", connection: str = "") -> str:
-    """Return one side's site-to-site example, with some of its settings overridden."""
+    """Return one side's site-to-site example, with some of its settings overridden.
+
+    Unless child says otherwise it accepts only AES-CWC, so that no fallback can hide a fault.
+    """
+    child = f"esp_proposals = aes256cwc16-x25519-esn\n {child}"
     peer = {"west": "east", "east": "west"}[side]
     overrides = f"{peer} {{ {connection}\n children {{ site {{ {child}\n }} }} }}"
     return f"{example(f'site-to-site/{side}.conf')}connections {{ {overrides} }}\n"

@@ -25,9 +25,7 @@ pytest_plugins = ["selftests.install.fixtures"]
 MANUAL = commands("docs/install.md")
 _, ADD_MODULES, ADD_PLUGIN, PURGE = MANUAL["Debian packages"]
 (CHECK,) = MANUAL["Checking"]
-(DROP_AT_BOOT,) = re.findall(
-    r"^nft -f .*?\n(.*?)```", (CHECKOUT / "docs/strongswan.md").read_text(), re.M | re.S
-)
+DROP_AT_BOOT = commands("docs/drop-rule.md")["Install it"][-1].replace(" --now", "")
 EXAMPLES = "/usr/share/doc/libstrongswan-cwc/examples"
 
 
@@ -139,7 +137,8 @@ def test_packages(packages, system):
     assert traces(system) == []
     system.sh(ADD_MODULES.replace("headers-amd64", "headers-cloud-amd64") + ADD_PLUGIN)
     assert kernels_with_modules(system) == ["6.1"]
-    system.sh(f"cp {EXAMPLES}/site-to-site/west.nft /etc/ipsec-only.nft\n{DROP_AT_BOOT}")
+    system.sh(f"cp {EXAMPLES}/site-to-site/west.nft /etc/ipsec-only.nft")
+    system.sh(DROP_AT_BOOT.replace("ipsec/examples", "/usr/share/doc/cwc-dkms/examples"))
 
     with Booted(system) as guest:
         assert "ipsec missing" in guest.sh("nft list table inet ipsec_only")
@@ -166,7 +165,7 @@ def test_packages(packages, system):
         assert 'does not trust "DKMS module signing key"' in problem["cause"]
         assert guest.get(re.search(r"mokutil --import (\S+)", problem["remedy"])[1])
 
-    system.sh(f"cp {EXAMPLES}/site-to-site/west.conf /etc/swanctl/conf.d")
+    system.sh(f"cp {EXAMPLES}/migration/west.conf /etc/swanctl/conf.d")
     assert "  /etc/swanctl/conf.d/west.conf" in system.sh(PURGE).splitlines()
     assert traces(system) == []
 

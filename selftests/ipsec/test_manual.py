@@ -9,13 +9,13 @@ from scapy.layers.ipsec import ESP
 from scripts.guest.cache import CHECKOUT
 from scripts.hosts import drivers
 from scripts.hosts.network import two_hosts
-from scripts.hosts.xfrm import Suite
+from scripts.hosts.xfrm import Suite, connect
+from selftests.harness import manual
 from selftests.ipsec.ivs import unique_ivs
 from selftests.ipsec.peer import sent_by
 from selftests.ipsec.transfer import send_bursts
 
 pytest_plugins = ["selftests.ipsec.fixtures"]
-
 
 
 def blocks(markdown):
@@ -53,7 +53,7 @@ def test_manual(fresh_guest):
     if fresh_guest.kernel == "uml":
         pytest.skip("pcrypt needs SMP")
     sections = (CHECKOUT / "docs/ipsec.md").read_text().split("\n## ")
-    tunnel, auth256, removal, tuning, _capture = filter(blocks, sections)
+    tunnel, _reboot, auth256, removal, tuning, _capture = filter(blocks, sections)
     _, gso_and_gro, pcrypt = tuning.split("\n### ")
     assert not re.search("cwc|auth256", fresh_guest.sh("cat /proc/modules"))
 
@@ -80,6 +80,7 @@ def test_manual(fresh_guest):
         # Without a queue, 6.1 and 6.12 tell TCP that a packet which pcrypt took was not sent.
         fresh_guest.run("mkdir -p /etc/modules-load.d")
         follow(net, gso_and_gro)
+        assert "esp6_offload" in fresh_guest.sh("cat /proc/modules")
         for host in (net.west, net.east):
             host.sh("tc qdisc add dev eth0 root pfifo limit 1000")
         with unique_ivs(net.west, net.east):
@@ -95,3 +96,26 @@ def test_readme(net):
     block = re.sub(r"dir \w+(.*)# on B: (dir \w+)", r"\2\1", block)
     enter(net.east, keys + block)
     expect_tunnel(net, net.west.address[4], net.east.address[4], "aead cwcesp(cwc(aes))")
+    assert len(re.findall(r"flag.* esn", net.west.ip("xfrm state list"))) == 2
+
+
+@pytest.mark.kernels("uml")
+@pytest.mark.parametrize("transform", ["gcm", "cbc"])
+def test_pasting_the_tuning_steps_beside_another_cipher_leaves_esp6_offload_out(
+    fresh_guest, transform
+):
+    *gso_and_gro, _pcrypt = manual.commands("docs/ipsec.md")["Tuning"]
+    fresh_guest.run("mkdir -p /etc/modules-load.d; modprobe cwc")
+    with two_hosts(fresh_guest) as net:
+        connect(net, Suite(transform, 6))
+        net.west.sh("".join(gso_and_gro))
+    for file in "/proc/modules", "/etc/modules-load.d/*":
+        assert set(re.findall(r"esp\d_offload", fresh_guest.sh(f"cat {file}"))) == {"esp4_offload"}
+
+
+def test_no_other_page_loads_esp6_offload():
+    loading = re.compile(r"(modprobe( -a)?( \w+)*|echo) esp6.offload")
+    *_, guarded, _pcrypt = manual.commands("docs/ipsec.md")["Tuning"]
+    assert loading.search(guarded)
+    pages = manual.pages().items()
+    assert [name for name, text in pages if loading.search(text.replace(guarded, ""))] == []

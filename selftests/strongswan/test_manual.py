@@ -4,6 +4,7 @@
 import os
 import re
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -13,18 +14,34 @@ from scripts.guest.cache import CHECKOUT, SetupError, run
 from scripts.guest.host import package_list
 from scripts.hosts import strongswan
 from scripts.hosts.gateway import DEBIAN_12, DEBIAN_13, gateway
-from scripts.hosts.network import two_hosts
+from scripts.hosts.network import wait_until
+from selftests.harness import manual
+from selftests.ipsec.leaks import (
+    IF_ID,
+    VERSIONS,
+    add_interface,
+    drops,
+    in_clear,
+    load,
+    try_ping,
+    use_default_routes,
+)
+from selftests.strongswan.tunnels import dual_stack
+
+pytest_plugins = ["selftests.ipsec.fixtures"]
 
 PAGE = (CHECKOUT / "docs/strongswan.md").read_text()
-STEPS = re.findall(r"```sh\n# On (\w+)\n(.*?)```", PAGE, re.S)
+FIRST_TUNNEL = manual.steps("docs/strongswan.md", "From nothing to a tunnel")
+MOVE = manual.steps("docs/strongswan.md", "Moving a running tunnel")
 INSTALLED = {"etc/strongswan.d/charon/cwc.conf", "usr/lib/ipsec/plugins/libstrongswan-cwc.so"}
 INSTALLED |= {"etc/strongswan.d/cwc-clients.conf", "usr/lib/ipsec/plugins/cwc-clients.conf"}
 
-# The guest has neither systemd nor sshd.
+# The guest has neither systemd nor sshd. ipsec/test_boot.py runs the unit under real systemd.
 STAND_INS = """
+mkdir -p /etc/systemd/system
 systemctl() {
     case $* in
-    "enable nftables") nft -f /etc/nftables.conf ;;
+    "enable --now "*) $(sed -n 's/^ExecStart=//p' "/etc/systemd/system/$3.service") ;;
     *) [ "$2" = strongswan ] && charon-service "$1" ;;
     esac
 }
@@ -41,10 +58,21 @@ def apt_state():
     return {path: path.lstat().st_mtime_ns for path in paths}
 
 
+def follow(peers, steps):
+    """Return what the last step printed. No step may harm another tool's firewall table."""
+    for where, commands in steps:
+        for peer in (peer for peer in peers if where in (peer.name, "both")):
+            load(peer, "table inet another_tool { chain rules { counter; }; }\n")
+            before = peer.sh("nft list table inet another_tool")
+            output = peer.sh(STAND_INS + commands)
+            assert peer.sh("nft list table inet another_tool") == before
+    return output
+
+
 @pytest.mark.kernels("uml")
-def test_the_page_leads_to_a_tunnel(guest, tmp_path):
-    assert len(STEPS) == PAGE.count("```sh")
-    (_, installation), *steps = STEPS
+def test_the_page_leads_to_a_tunnel(guest, net, tmp_path):
+    assert len(FIRST_TUNNEL + MOVE) == PAGE.count("```sh")
+    (_, installation), *steps = FIRST_TUNNEL
     apt, *make = installation.splitlines()
     assert set(apt.removeprefix("apt install ").split()) <= {
         *package_list("guest-*"),
@@ -58,18 +86,98 @@ def test_the_page_leads_to_a_tunnel(guest, tmp_path):
     subprocess.run(["sh", "-ec", "\n".join(make)], cwd=CHECKOUT, env=environment, check=True)
     assert apt_state() == before
 
-    with two_hosts(guest) as net, gateway(net.west) as west, gateway(net.east) as east:
+    with gateway(net.west) as west, gateway(net.east) as east:
         for peer in west, east:
             files = "-C", tmp_path, "etc", "usr", "-C", CHECKOUT, "ipsec/examples"
             peer.unpack(strongswan.tar(*files))
         east_from_west = f"{west.root}/hosts/{net.east.address[4]}"
         guest.run(f"mkdir -p {east_from_west} && mount --bind {east.root} {east_from_west}")
-        for where, commands in steps:
-            for peer in {"west": [west], "east": [east], "both": [west, east]}[where]:
-                output = peer.sh(STAND_INS + commands)
+        output = follow((west, east), steps)
         assert re.findall(r"```text\n(.*)", PAGE)[0] in output
         assert "ipsec missing" in east.sh("nft list table inet ipsec_only")
         assert east.sh("stat -c %a /etc/swanctl/conf.d/secret.conf") == "600\n"
+
+        # The first example has the fallback, even from a gateway that has lost the plugin.
+        east.sh("rm /usr/lib/ipsec/plugins/libstrongswan-cwc.so; charon-service restart")
+        east.initiate()
+        east.ping_once(east.site[4], west.site[4])
+        assert east.cipher() == "ESP:AES_GCM_16-256/ESN"
+
+
+@contextmanager
+def no_packet_lost(net):
+    """Ping in both IP versions throughout the block. Each request waits for its own answer."""
+    guest, hosts = net.guest, (net.west, net.east)
+    folder = guest.sh("cd $(mktemp -d) && touch go answered lost && pwd").strip()
+    pings = " && ".join(f"ping -c 1 -W 60 -I {net.west.site[v]} {net.east.site[v]}" for v in (4, 6))
+    loop = f"while [ -e go ]; do if {pings}; then echo >>answered; else echo >>lost; fi; done"
+
+    def await_a_whole_round():
+        target = len(guest.get(f"{folder}/answered")) + 2
+        done = f"cd {folder}; [ -s lost ] || [ $(wc -c <answered) -ge {target} ]"
+        wait_until(lambda: not guest.run(done, check=False).returncode, "the pings")
+
+    errors = [host.xfrm_errors() for host in hosts]
+    net.west.sh(f"cd {folder}; ({loop}; touch ended) >/dev/null 2>&1 &")
+    await_a_whole_round()
+    yield
+    await_a_whole_round()
+    guest.run(f"cd {folder}; rm go; until [ -e ended ]; do sleep 0.01; done")
+    assert guest.sh(f"cat {folder}/lost; rm -r {folder}") == ""
+    assert [host.xfrm_errors() for host in hosts] == errors
+
+
+@pytest.mark.kernels("uml", soak=True)
+@pytest.mark.parametrize(
+    ("if_id", "outer", "cipher"),
+    [
+        pytest.param(IF_ID, 4, "CWC", id="route-based-over-ipv4"),
+        pytest.param(IF_ID, 6, "CWC", id="route-based-over-ipv6"),
+        pytest.param(IF_ID, 4, "GCM", id="route-based-control"),
+        pytest.param(0, 6, "CWC", id="policy-based-over-ipv6"),
+        pytest.param(0, 4, "CWC", id="policy-based-over-ipv4", marks=pytest.mark.thorough),
+    ],
+)
+def test_the_page_moves_a_running_tunnel(net, if_id, outer, cipher):
+    """The control takes the same steps with no plugin, and so stays with AES-GCM."""
+    restart, turn_on, (_, rekey), turn_off = MOVE
+    assert rekey == "# On west\nswanctl --rekey --child site\n"  # as Gateway.rekey() does
+    use_default_routes(net)
+    with gateway(net.west) as west, gateway(net.east) as east:
+        peers = west, east
+        for peer, hosts in zip(peers, net.both_ways(), strict=True):
+            if if_id:
+                add_interface(*hosts)
+            peer.prepare(None)
+            peer.unpack(strongswan.tar("-C", CHECKOUT, "ipsec/examples"))
+            peer.start(dual_stack(*hosts, outer, if_id))
+        west.initiate()
+
+        with net.west.capture() as at_west, net.east.capture() as at_east:
+            with no_packet_lost(net):
+                follow(peers, manual.steps("docs/drop-rule.md", "Install it"))
+            assert drops(west) == drops(east) == 0
+
+            for peer, (host, other) in zip(peers, net.both_ways(), strict=True):
+                if cipher == "CWC":
+                    peer.unpack(strongswan.plugin(DEBIAN_12, net.guest.machine))
+                peer.sh("charon-service stop")
+                for v in VERSIONS:
+                    try_ping(host, host.site[v], other.site[v])
+            follow(peers, [restart])
+            west.initiate()
+            assert west.cipher().startswith("ESP:AES_GCM_16-256")
+
+            with no_packet_lost(net):
+                follow(peers, [turn_on])
+                for _ in range(2):
+                    west.rekey(east)
+            assert west.cipher() == east.cipher() == f"ESP:AES_{cipher}_16-256/CURVE_25519/ESN"
+            with no_packet_lost(net):
+                follow(peers, [turn_off])
+                west.rekey(east)
+            assert west.cipher().startswith("ESP:AES_GCM_16-256")
+        assert at_west and in_clear(west, at_west) == in_clear(east, at_east) == set()
 
 
 def test_the_page_quotes_real_log_lines():

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""charon.plugins.cwc.prefer: AES-CWC wherever both ends can have it, and a tunnel regardless."""
+"""The setting prefer: AES-CWC wherever both ends can have it, and a tunnel regardless."""
 
 import re
 import time

@@ -66,8 +66,9 @@ def limit_tcp_buffers(net):
 def test_site_to_site_example_carries_tcp_across_rekeying(net):
     limit_tcp_buffers(net)
     with gateways(net) as (west, east):
-        west.start(example("site-to-site/west.conf"))
-        east.start(example("site-to-site/east.conf"))
+        for peer in west, east:
+            peer.prefer()
+            peer.start(example(f"site-to-site/{peer.name}.conf"))
         west.initiate()
         with transferring(*sites(west, east)) as written:
             rekey_both_sas(east, west, written)
@@ -77,8 +78,9 @@ def test_site_to_site_example_carries_tcp_across_rekeying(net):
 
 def test_host_to_host_example_negotiates_on_the_first_packet(net):
     with gateways(net) as (west, east):
-        west.start(example("host-to-host/west.conf"))
-        east.start(example("host-to-host/east.conf"))
+        for peer in west, east:
+            peer.prefer()
+            peer.start(example(f"host-to-host/{peer.name}.conf"))
         with net.east.capture() as frames:
             transfer(net.west, net.west.address[4], net.east, net.east.address[4])
         assert {Ether(frame).proto for frame in frames} == {17, 50}  # IKE and ESP
