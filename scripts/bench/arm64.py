@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Prints llvm-mca's model of the AES-128 loops of cwc-aes-ce and of Linux 7.3's AES-GCM."""
+"""Prints llvm-mca's estimate for the AES-128 loops of cwc-aes-ce and of Linux 7.3's AES-GCM."""
 
 import re
 import tempfile
@@ -35,7 +35,7 @@ def loop(file: Path, function: str, taken: str = "") -> list[str]:
 
 
 def cycles(instructions: list[str], cpu: str) -> float:
-    """These CPUs fuse AESE with AESMC, which the model does not know.  So it gets only one."""
+    """These CPUs fuse AESE with AESMC, which llvm-mca does not know.  So it gets only one."""
     text = "\n".join(line for line in instructions if not line.startswith("aesmc"))
     options = "-mtriple=aarch64", f"-mcpu={cpu}", "-mattr=+aes", f"-iterations={ITERATIONS}"
     report = run(*kernels.llvm(), "llvm-mca", *options, stdin=text.encode())

@@ -15,8 +15,7 @@
  *				either way, until SIGTERM.  Its PID goes to stderr.
  * ivs NS NS			Likewise, the SPI and IV (12 bytes) of each ESP
  *				packet that either kernel sends on its eth0.
- * sent NS			Likewise, the first 1,024 packets that it sends there,
- *				if they are under 4,000 bytes.
+ * sent NS			Likewise, up to 512 packets that it sends there.
  * encap NS GRO			In the background, accept ESP in UDP on port 4500;
  *				if GRO is 1, with UDP_GRO.
  * instantiate DRIVER PRIORITY	Make a template instance, through crypto_user.
@@ -58,10 +57,14 @@
 /* Tells the frames that this program sends from those of the kernel's stack. */
 #define INJECTED_MARK		0x6e74
 
-#define RING_SIZE		(4 << 20)
-#define RING_BLOCK_SIZE		4096	/* User-Mode Linux maps a larger one wrongly */
-/* The kernel's header in a slot, and then a packet as far as its IV. */
+/*
+ * A ring is one block, so large that the kernel makes it of single pages.  User-Mode Linux
+ * crashes if it maps a block that is one allocation of several pages.
+ */
+#define RING_SIZE		(8 << 20)
+/* A slot has the kernel's header, and then a packet as far as its IV, or a whole jumbo frame. */
 #define HEADERS_SIZE		256
+#define JUMBO_SIZE		16384
 
 #define must(call) succeeded((call), #call)
 
@@ -346,9 +349,7 @@ static struct ring open_ring(const char *ns, unsigned int slot_size)
 	struct sock_fprog filter = {
 		sizeof(sent_by_the_stack) / sizeof(struct sock_filter), sent_by_the_stack
 	};
-	struct tpacket_req shape = {
-		RING_BLOCK_SIZE, RING_SIZE / RING_BLOCK_SIZE, slot_size, RING_SIZE / slot_size
-	};
+	struct tpacket_req shape = { RING_SIZE, 1, slot_size, RING_SIZE / slot_size };
 	struct ring ring = { .slot_size = slot_size };
 
 	enter(ns);
@@ -445,7 +446,7 @@ static void ivs(char **args)
 
 static void sent(char **args)
 {
-	struct ring ring = open_ring(args[0], RING_BLOCK_SIZE);
+	struct ring ring = open_ring(args[0], JUMBO_SIZE);
 	struct pollfd term = { .fd = background_until_term(), .events = POLLIN };
 
 	must(poll(&term, 1, -1));

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""auth256.ko's drivers against the reference model, through the kernel's crypto API."""
+"""auth256.ko's drivers against the reference, through the kernel's crypto API."""
 
 import errno
 import functools

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""The reference model against outside values and the paper's algebra, and what is generated."""
+"""The reference against outside values and the paper's algebra, and what is generated."""
 
 import functools
 import random

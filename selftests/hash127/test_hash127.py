@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""The hash127 model against Bernstein's values, and each driver against the model."""
+"""hash127's reference against Bernstein's values, and each driver against the reference."""
 
 import errno
 import functools

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""An IPsec peer that shares nothing with the kernel: Scapy's ESP and AH over the reference model.
+"""An IPsec peer that shares nothing with the kernel: Scapy's ESP and AH over the reference.
 
 Scapy only builds and parses bytes here. The guest sends and receives them.
 """

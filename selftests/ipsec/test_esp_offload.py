@@ -2,26 +2,24 @@
 """TCP through ESP with esp4_offload, esp6_offload and GRO.  AES-GCM is the control.
 
 Each case checks from the kernel's counters that it took the path that it is about, and has the
-model open every packet of a second transfer.  test_esp_ivs.py has the IVs that GCM repeats.
+reference open every packet of a second transfer.  test_esp_ivs.py has the IVs that GCM repeats.
 """
 
 import os
 import zlib
-from contextlib import suppress
 
 import pytest
 from scapy.layers.inet import TCP
-from scapy.layers.ipsec import ESP, IPSecIntegrityError
+from scapy.layers.ipsec import ESP
 from scapy.layers.l2 import GRE
 from scapy.packet import Raw
 
 from scripts.guest import Guest
 from scripts.hosts.network import two_hosts, wait_until
 from scripts.hosts.xfrm import Suite, connect
-from scripts.reference.cwc import ForgeryError
 from selftests.ipsec.ivs import captured_ivs, repeats
 from selftests.ipsec.offload import deliver, esp_sent_by, offloads, turn_on_gro
-from selftests.ipsec.peer import sent_by, unprotect
+from selftests.ipsec.peer import unprotect
 
 pytestmark = [pytest.mark.kernels("uml", soak=True), pytest.mark.parametrize("version", [4, 6])]
 both_ciphers = pytest.mark.parametrize(
@@ -111,23 +109,15 @@ def test_jumbo_frames(net, cipher, version):
         host.ip("link set eth0 mtu 9000")
     eastbound, _ = connect(net, Suite(cipher, version, key_size=32))
     data = os.urandom(400_000)
-    # These are too long for esp_sent_by(), but are in one piece, which a plain capture keeps.
-    with captured_ivs(net.west, net.east) as ivs, net.west.capture() as frames:
+    with captured_ivs(net.west, net.east) as ivs, esp_sent_by(net.west) as wire:
         assert offloads(net, eastbound, *sites(net, version), data) == BOTH
     assert not repeats(ivs) or (cipher, version) == ("gcm", 6)
-    wire = sent_by(net.west, frames)
     assert max(map(len, wire)) > 8000
     assert net.east.xfrm_errors() == {}
-    opened = []
-    for packet in wire:
-        # A retransmission can be in pieces, and east then decrypts the capture's own pages.
-        # On arm64 that leaves a gap, with AES-GCM too.
-        with suppress(ForgeryError, IPSecIntegrityError):
-            opened.append(unprotect(eastbound, packet)[TCP])
-    assert len(opened) > len(wire) // 2
+    opened = [unprotect(eastbound, packet)[TCP] for packet in wire]
     for offset, load in placed(opened):
         assert load == data[offset : offset + len(load)]
-    assert net.guest.machine == "arm64" or reassemble(opened) == data
+    assert reassemble(opened) == data
 
 
 @both_ciphers

@@ -19,9 +19,9 @@ def test_no_device_solicits_a_router_or_checks_its_address(net):
 
 
 def test_a_recording_that_misses_frames_raises(net):
-    """This recorder has room for 1,024 packets."""
+    """This recorder has room for 512 packets."""
     west, east = net.west.address[4], net.east.address[4]
     request = to_west(net, [IP(src=east, dst=west, proto=1) / bytes.fromhex("0800f7ff00000000")])
     with pytest.raises(AssertionError, match=r"missed \d+ frames"):
         with recording(net.guest, "sent west"):
-            net.east.send(request, times=1100)
+            net.east.send(request, times=600)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""panama.ko through the kernel's crypto API, and the model that it is compared with."""
+"""panama.ko through the kernel's crypto API, and the reference that it is compared with."""
 
 import errno
 import random

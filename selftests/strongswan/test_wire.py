@@ -56,7 +56,7 @@ def authenticate(net, protocol, offer):
 
 
 def check_installed(net, west, suite, child, *, west_initiated):
-    """West's SAs have the RFC's KEYMAT, and what it sends verifies under the reference model."""
+    """West's SAs have the RFC's KEYMAT, and what it sends verifies under the reference."""
     keys = child.keymat(suite.keymat_size)
     addresses = net.west.address[4], net.east.address[4]
     out_key, in_key = keys if west_initiated else reversed(keys)
