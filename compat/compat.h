@@ -4,6 +4,9 @@
  * Kbuild includes before every C file, makes the older ones look like it.
  * Differences in one subsystem are in compat/include/compat/, for the sources
  * that use that subsystem to include.  Each HAS_* is from compat/probe.
+ *
+ * The in-tree series puts what unifdef leaves of such a header in the place of
+ * its #include.  So the comment on a difference goes inside its conditional.
  */
 #ifndef _CWC_COMPAT_H
 #define _CWC_COMPAT_H
@@ -17,12 +20,6 @@
 /* It spares a variable CONFIG_INIT_STACK_ALL_ZERO, and came in 6.10. */
 #ifndef __uninitialized
 #define __uninitialized
-#endif
-
-#if !HAS_QUOTED_NAMESPACES
-#define MODULE_IMPORT_CRYPTO_INTERNAL() MODULE_IMPORT_NS(CRYPTO_INTERNAL)
-#else
-#define MODULE_IMPORT_CRYPTO_INTERNAL() MODULE_IMPORT_NS("CRYPTO_INTERNAL")
 #endif
 
 #endif /* _CWC_COMPAT_H */

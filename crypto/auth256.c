@@ -2,6 +2,7 @@
 /* hash256, auth256 and auth256wc for the crypto API.  lib/auth256.c defines them. */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
+#include <compat/slab.h>
 #include <crypto/internal/hash.h>
 #include <linux/sizes.h>
 
@@ -19,7 +20,7 @@ static noinline void add_long_cache(struct auth256_key *key)
 	/* There, even this allocation may sleep. */
 	if (IS_ENABLED(CONFIG_PREEMPT_RT) && !preemptible())
 		return;
-	cache = kmalloc(sizeof(*cache), GFP_NOWAIT | __GFP_NOWARN);
+	cache = kmalloc_obj(*cache, GFP_NOWAIT | __GFP_NOWARN);
 	if (!cache)
 		return;
 	auth256_fill_cache(key, cache);
@@ -108,8 +109,11 @@ static const struct driver models[] __initconst = {
 	AUTH256_MODEL(auth256wc, AUTH256WC),
 };
 
-static struct algorithm auth256_algorithm __refdata = ALGORITHM(auth256, &auth256_preferred);
+static struct algorithm auth256_algorithm __refdata = ALGORITHM(auth256);
 
+#ifdef CWC_IN_TREE
+module_driver(auth256_algorithm, add_drivers, remove_drivers);
+#else
 static int __init auth256_module_init(void)
 {
 	int err = auth256_alloc_work() ?: add_drivers(&auth256_algorithm);
@@ -126,6 +130,7 @@ static void __exit auth256_module_exit(void)
 	auth256_free_work();
 }
 module_exit(auth256_module_exit);
+#endif
 
 MODULE_DESCRIPTION("Hash256 universal hash and Auth256 message authentication codes");
 MODULE_LICENSE("GPL");

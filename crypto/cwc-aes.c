@@ -149,7 +149,7 @@ static const struct driver models[] __initconst = {
 	CWC_AES_MODEL(cwcesp, "cwcesp(cwc(aes))", "cwcesp-cwc-aes-", CWC_ESP_IV_SIZE),
 };
 
-static struct algorithm cwc_algorithm __refdata = ALGORITHM(cwc, &cwc_preferred);
+static struct algorithm cwc_algorithm __refdata = ALGORITHM(cwc);
 
 int __init cwc_add_drivers(void)
 {

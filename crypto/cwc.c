@@ -73,9 +73,9 @@ static int cwc_authenticate(struct aead_request *req, u32 flags)
 			rctx->encrypt, CWC_HASH_TEXT, flags & CRYPTO_TFM_REQ_MAY_SLEEP);
 }
 
-static void cwc_ctr_done(crypto_completion_arg_t data, int err)
+static void cwc_ctr_done(void *data, int err)
 {
-	struct aead_request *req = crypto_completion_data(data);
+	struct aead_request *req = data;
 	struct cwc_request_ctx *rctx = aead_request_ctx(req);
 
 	/* A completion may run in softirq context. */
@@ -252,10 +252,7 @@ static bool __init cwc_instantiate(const char *name)
 	return crypto_has_alg(name, CRYPTO_ALG_TYPE_AEAD, CRYPTO_ALG_TYPE_MASK | CRYPTO_NOLOAD);
 }
 
-/*
- * The drivers come first, so that nobody who asks meanwhile is left with a template, and
- * their portable implementation's test is the templates' too.
- */
+/* The drivers come first, so that nobody who asks meanwhile is left with a template. */
 static int __init cwc_module_init(void)
 {
 	int err = cwc_add_drivers();
@@ -290,4 +287,4 @@ MODULE_ALIAS_CRYPTO("cwciv");
 /* For an initramfs.  With a softdep, modprobe would ignore an "install" line that blocks us. */
 MODULE_INFO(weakdep, "crypto-ctr");
 MODULE_INFO(weakdep, "crypto-aes");
-MODULE_IMPORT_CRYPTO_INTERNAL();
+MODULE_IMPORT_NS("CRYPTO_INTERNAL");

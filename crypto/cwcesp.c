@@ -76,9 +76,9 @@ static struct scatterlist *cwcesp_skip_iv(struct cwcesp_list *list, struct scatt
 	return list->head;
 }
 
-static void cwcesp_done(crypto_completion_arg_t data, int err)
+static void cwcesp_done(void *data, int err)
 {
-	aead_request_complete(crypto_completion_data(data), err);
+	aead_request_complete(data, err);
 }
 
 static int cwcesp_crypt(struct aead_request *req, bool encrypt)

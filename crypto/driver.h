@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * How every module tests its implementations and registers their drivers.
+ * How the modules of CWC, hash127, Auth256 and PANAMA register a driver for each implementation.
  *
- * A stock kernel's testmgr has no vectors for us, and would pass anything.  And what is
- * registered can be in use at once, even while the module loads.  So every test and
- * allocation comes first, and after the first registration nothing fails the load.
+ * What is registered can be in use at once, even while the module loads.  So whatever can
+ * fail comes first, and after the first registration nothing fails the load.
  *
  * This is a header because Kbuild links no object into two modules.
  */
@@ -21,7 +20,10 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "../lib/impl.h"
+#ifndef CWC_IN_TREE
 #include "../lib/selftest.h"
+#endif
 #include "fips.h"
 
 /* One name of the crypto API, on one implementation.  A model is one without an implementation. */
@@ -44,22 +46,31 @@ struct driver {
 #define driver_of(alg, type) container_of(alg, struct driver, type)
 #define impl_of(driver, type) container_of((driver)->impl, struct type, id)
 
-/* It is __refdata: the test and the models are gone after the load. */
+/* Each of these is __refdata, because it points to things that are freed after the load. */
 struct algorithm {
 	const struct impl *impls;	/* the table's first row */
 	size_t row_size;
-	selftest_fn *selftest;
 	const struct driver *models;
 	unsigned int model_count;
-	const struct impl **preferred;	/* receives the best implementation that passed, or is NULL */
+#ifndef CWC_IN_TREE
+	const struct impl **preferred;	/* receives the best implementation that passed */
+	selftest_fn *selftest;
+#endif
 	struct list_head drivers;	/* the best first */
 };
 
-/* Of NAME_impls[], NAME_selftest() and the file's models[]. */
-#define ALGORITHM(name, preferred) {						\
-	&name##_impls[0].id, sizeof(name##_impls[0]), name##_selftest,		\
-	models, ARRAY_SIZE(models), preferred,					\
+#ifdef CWC_IN_TREE
+/* Initialises a struct algorithm from NAME_impls[] and the file's models[]. */
+#define ALGORITHM(name) {								\
+	&name##_impls[0].id, sizeof(name##_impls[0]), models, ARRAY_SIZE(models),	\
 }
+#else
+/* Initialises a struct algorithm from the library's NAME_* and the file's models[]. */
+#define ALGORITHM(name) {								\
+	&name##_impls[0].id, sizeof(name##_impls[0]), models, ARRAY_SIZE(models),	\
+	&name##_preferred, name##_selftest,						\
+}
+#endif
 
 static inline void name_driver(struct driver *driver, struct crypto_alg *base)
 {
@@ -107,7 +118,24 @@ static inline int __init list_impl(struct algorithm *alg, const struct impl *imp
 	return 0;
 }
 
-static inline int __init test_impls(struct algorithm *alg)
+#ifdef CWC_IN_TREE
+/* Lists the drivers of each implementation that this CPU can run.  testmgr will test them. */
+static inline int __init list_impls(struct algorithm *alg)
+{
+	const struct impl *impl = alg->impls;
+	int err = 0;
+
+	for (; !err && impl->name; impl = (const void *)impl + alg->row_size)
+		if (impl_usable(impl))
+			err = list_impl(alg, impl);
+	return err;
+}
+#else
+/*
+ * Lists the drivers of each implementation that this CPU can run, and that passes its test.
+ * A stock kernel's testmgr has no vectors for us, and would pass anything.
+ */
+static inline int __init list_impls(struct algorithm *alg)
 {
 	void *scratch = kvzalloc(SELFTEST_SCRATCH_SIZE, GFP_KERNEL);
 	const struct impl *impl = alg->impls;
@@ -123,15 +151,14 @@ static inline int __init test_impls(struct algorithm *alg)
 		}
 		pr_err("%s%s failed its self-test and is not registered: vector %d\n",
 		       alg->models[0].prefix, impl->name, vector);
-		/*
-		 * The others fall back on the portable implementation, and are no use without it.
-		 */
+		/* The others, and CWC's templates, are no use without the portable one. */
 		if (impl == alg->impls)
 			err = -ELIBBAD;
 	}
 	kvfree(scratch);
 	return err;
 }
+#endif
 
 /* On failure, nothing has been registered. */
 static inline int __init add_drivers(struct algorithm *alg)
@@ -141,12 +168,14 @@ static inline int __init add_drivers(struct algorithm *alg)
 	int err;
 
 	INIT_LIST_HEAD(&alg->drivers);
-	err = refuse_fips_mode() ?: test_impls(alg);
+	err = refuse_fips_mode() ?: list_impls(alg);
 	/* Some kernels warn if a task that is being killed registers an algorithm. */
 	if (!err && fatal_signal_pending(current))
 		err = -EINTR;
-	if (!err && alg->preferred)
+#ifndef CWC_IN_TREE
+	if (!err)
 		*alg->preferred = list_first_entry(&alg->drivers, struct driver, list)->impl;
+#endif
 
 	/* The best comes first, for whoever asks meanwhile. */
 	list_for_each_entry(driver, &alg->drivers, list) {

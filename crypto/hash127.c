@@ -55,7 +55,7 @@ static const struct driver models[] __initconst = { {
 	},
 } };
 
-static struct algorithm hash127_algorithm __refdata = ALGORITHM(hash127, &hash127_preferred);
+static struct algorithm hash127_algorithm __refdata = ALGORITHM(hash127);
 module_driver(hash127_algorithm, add_drivers, remove_drivers);
 
 MODULE_DESCRIPTION("hash127 one-time authenticator");

@@ -193,7 +193,7 @@ static int __init panama_add_cipher(struct driver *driver)
 
 static int __init panama_add_hash(struct driver *driver)
 {
-	if (sizeof(struct panama_ctx) <= AHASH_MAX_STATESIZE)
+	if (sizeof(struct panama_ctx) <= MAX_SYNC_HASH_REQSIZE)
 		return register_driver(driver, ahash, halg.base);
 	pr_info_once("no panamahash: its state of %zu bytes is more than this kernel admits\n",
 		     sizeof(struct panama_ctx));
@@ -217,9 +217,11 @@ static const struct driver models[] __initconst = { {
 		.setkey		= panama_setkey,
 		.encrypt	= panama_skcipher_crypt,
 		.decrypt	= panama_skcipher_crypt,
-		SKCIPHER_STATE(.statesize = sizeof(struct panama_request_ctx),
-			       .export = panama_skcipher_export,
-			       .import = panama_skcipher_import)
+#if HAS_SKCIPHER_STATE
+		.statesize	= sizeof(struct panama_request_ctx),
+		.export		= panama_skcipher_export,
+		.import		= panama_skcipher_import,
+#endif
 	},
 }, {
 	.prefix = "panamahash-",
@@ -228,7 +230,9 @@ static const struct driver models[] __initconst = { {
 		.halg.base = {
 			.cra_name	= "panamahash",
 			.cra_blocksize	= PANAMA_BLOCK_SIZE,
-			AHASH_REQSIZE(.cra_reqsize = sizeof(struct panama_ctx))
+#if HAS_CRA_REQSIZE
+			.cra_reqsize	= sizeof(struct panama_ctx),
+#endif
 		},
 		.halg.digestsize = PANAMA_DIGEST_SIZE,
 		.halg.statesize	= sizeof(struct panama_ctx),
@@ -242,7 +246,12 @@ static const struct driver models[] __initconst = { {
 	},
 } };
 
-static struct algorithm panama_algorithm __refdata = ALGORITHM(panama, NULL);
+#ifndef CWC_IN_TREE
+/* Nothing reads this, since the exported functions always use the portable implementation. */
+static const struct impl *panama_preferred;
+#endif
+
+static struct algorithm panama_algorithm __refdata = ALGORITHM(panama);
 module_driver(panama_algorithm, add_drivers, remove_drivers);
 
 MODULE_DESCRIPTION("PANAMA stream cipher and hash");

@@ -33,6 +33,7 @@ int __auth256_wide_init(const struct auth256_impl *impl, struct auth256_wide *ct
 	ctx->r_len = round_down(r_len, b * HASH256_PAIR_SIZE);
 	return 0;
 }
+EXPORT_SYMBOL_IN_TREE(__auth256_wide_init);
 
 int auth256_wide_init(struct auth256_wide *ctx, unsigned int b, const u8 *r, size_t r_len)
 {

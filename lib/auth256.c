@@ -97,6 +97,7 @@ static noinline void prf_generic(const struct blake2s_ctx *prf, const u8 *in, si
 #else
 const struct auth256_impl auth256_impls[] = { PORTABLE_IMPL, {} };
 #endif
+EXPORT_SYMBOL_IN_TREE(auth256_impls);
 
 const struct impl *auth256_preferred __ro_after_init = &auth256_impls[0].id;
 
@@ -214,6 +215,7 @@ int __auth256_mac(const struct auth256_impl *impl, const u8 *r, size_t r_len, co
 	memzero_explicit(&state, sizeof(state));
 	return 0;
 }
+EXPORT_SYMBOL_IN_TREE(__auth256_mac);
 
 int auth256_mac(const u8 *r, size_t r_len, const u8 pad[AUTH256_TAG_SIZE],
 		const u8 *message, size_t len, u8 tag[AUTH256_TAG_SIZE])
@@ -235,6 +237,7 @@ void auth256_fill_cache(const struct auth256_key *key, struct auth256_long_cache
 {
 	cache->hash = fill(key->hash.impl, &key->aes, cache->r, sizeof(cache->r));
 }
+EXPORT_SYMBOL_IN_TREE(auth256_fill_cache);
 
 void auth256_prepare(const struct auth256_impl *impl, struct auth256_key *key,
 		     enum auth256_variant variant, const u8 raw[AUTH256_KEY_SIZE])
@@ -258,6 +261,7 @@ void auth256_prepare(const struct auth256_impl *impl, struct auth256_key *key,
 	key->variant = variant;
 	wipe_deep_stack();
 }
+EXPORT_SYMBOL_IN_TREE(auth256_prepare);
 
 int auth256_process(const struct auth256_key *key, struct auth256_stream *stream, const u8 *data,
 		    size_t len, u8 *out)
@@ -292,3 +296,4 @@ int auth256_process(const struct auth256_key *key, struct auth256_stream *stream
 	memzero_explicit(stream, sizeof(*stream));
 	return err;
 }
+EXPORT_SYMBOL_IN_TREE(auth256_process);

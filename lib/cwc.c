@@ -79,6 +79,7 @@ static inline void portable_hash(const struct cwc_key *key, const u8 *data, size
 #else
 const struct cwc_impl cwc_impls[] = { PORTABLE_IMPL, {} };
 #endif
+EXPORT_SYMBOL_IN_TREE(cwc_impls);
 
 const struct impl *cwc_preferred __ro_after_init = &cwc_impls[0].id;
 
@@ -100,6 +101,7 @@ void cwc_prepare_hash(struct cwc_key *key, const struct cwc_impl *impl)
 	prepare_table(key, impl);
 	wipe_deep_stack();
 }
+EXPORT_SYMBOL_IN_TREE(cwc_prepare_hash);
 
 int cwc_prepare_aes(struct cwc_key *key, const struct cwc_impl *impl, const u8 *raw, size_t len)
 {
@@ -109,6 +111,7 @@ int cwc_prepare_aes(struct cwc_key *key, const struct cwc_impl *impl, const u8 *
 	cwc_prepare_hash(key, impl);
 	return 0;
 }
+EXPORT_SYMBOL_IN_TREE(cwc_prepare_aes);
 
 static __always_inline void cwc_ctr(const struct cwc_impl *impl, const struct cwc_key *key,
 				    struct cwc_counter counter, const u8 *in, u8 *out, size_t len)
@@ -364,6 +367,7 @@ void cwc_pass_runs(struct cwc_stream *s, enum cwc_pass pass, const struct cwc_ru
 	impl_leave(impl, &region);
 	wipe_stream_stack();
 }
+EXPORT_SYMBOL_IN_TREE(cwc_pass_runs);
 
 int cwc_end_runs(struct cwc_stream *s, enum cwc_pass pass, const struct cwc_run *runs, u32 count,
 		 u32 len, bool seal)
@@ -380,6 +384,7 @@ int cwc_end_runs(struct cwc_stream *s, enum cwc_pass pass, const struct cwc_run 
 	wipe_stream_stack();
 	return err;
 }
+EXPORT_SYMBOL_IN_TREE(cwc_end_runs);
 
 void cwc_pass(struct cwc_stream *stream, enum cwc_pass pass, const u8 *in, size_t len, u8 *out)
 {
@@ -388,6 +393,7 @@ void cwc_pass(struct cwc_stream *stream, enum cwc_pass pass, const u8 *in, size_
 		cwc_pass_runs(stream, pass, &(struct cwc_run){ in + done, out + done, n }, 1, n);
 	}
 }
+EXPORT_SYMBOL_IN_TREE(cwc_pass);
 
 void cwc_begin(struct cwc_stream *stream, const struct cwc_key *key, const struct cwc_message *msg)
 {
@@ -405,11 +411,13 @@ void cwc_begin(struct cwc_stream *stream, const struct cwc_key *key, const struc
 		cwc_pass(stream, CWC_HASH_AD, msg->ad, msg->ad_len, (u8 *)msg->ad);
 	}
 }
+EXPORT_SYMBOL_IN_TREE(cwc_begin);
 
 int cwc_end(struct cwc_stream *stream, bool seal, u8 *tag, size_t tag_len)
 {
 	return cwc_end_runs(stream, CWC_TAG, &(struct cwc_run){ NULL, tag, tag_len }, 0, 0, seal);
 }
+EXPORT_SYMBOL_IN_TREE(cwc_end);
 
 static noinline int cwc_long(const struct cwc_key *key, bool seal, const struct cwc_message *msg)
 {
@@ -443,9 +451,11 @@ int cwc_seal_message(const struct cwc_impl *impl, const struct cwc_key *key, con
 {
 	return cwc_whole(impl, key, excerpt, true, msg);
 }
+EXPORT_SYMBOL_IN_TREE(cwc_seal_message);
 
 int cwc_open_message(const struct cwc_impl *impl, const struct cwc_key *key, const void *excerpt,
 		     const struct cwc_message *msg)
 {
 	return cwc_whole(impl, key, excerpt, false, msg);
 }
+EXPORT_SYMBOL_IN_TREE(cwc_open_message);

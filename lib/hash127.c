@@ -24,6 +24,7 @@ static_assert(sizeof_field(struct hash127_key, table) >= HASH127_TABLE_SIZE(PREP
 #else
 const struct hash127_impl hash127_impls[] = { PORTABLE_IMPL, {} };
 #endif
+EXPORT_SYMBOL_IN_TREE(hash127_impls);
 
 const struct impl *hash127_preferred __ro_after_init = &hash127_impls[0].id;
 
@@ -56,6 +57,7 @@ void __hash127_prepare(const struct hash127_impl *impl, struct hash127_key *key,
 		impl->prepare(key->table, PREPARED_WORDS, key->powers);
 	wipe_deep_stack();
 }
+EXPORT_SYMBOL_IN_TREE(__hash127_prepare);
 
 void __hash127(const struct hash127_impl *impl, const struct hash127_key *key,
 	       const u8 x[HASH127_KEY_SIZE], const u8 *words, size_t count,
@@ -71,6 +73,7 @@ void __hash127(const struct hash127_impl *impl, const struct hash127_key *key,
 	memzero_explicit(&h, sizeof(h));
 	wipe_stack();
 }
+EXPORT_SYMBOL_IN_TREE(__hash127);
 
 void hash127_prepare(struct hash127_key *key, const u8 r[HASH127_KEY_SIZE])
 {
@@ -155,3 +158,4 @@ int hash127_process(const struct hash127_impl *impl, struct hash127_stream *stre
 	wipe_more_stack();
 	return err;
 }
+EXPORT_SYMBOL_IN_TREE(hash127_process);

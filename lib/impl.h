@@ -10,8 +10,19 @@
 #ifndef _CWC_LIB_IMPL_H
 #define _CWC_LIB_IMPL_H
 
+#include <linux/export.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
+
+#ifndef CWC_IN_TREE
+#define for_each_impl(impl, table) for (impl = (table); impl->id.name; impl++)
+
+/*
+ * In the kernel's tree, a library and its drivers are separate modules, and this becomes
+ * EXPORT_SYMBOL_GPL().  No build defines CWC_IN_TREE: scripts/series resolves it with unifdef.
+ */
+#define EXPORT_SYMBOL_IN_TREE(...)
+#endif
 
 struct impl {
 	const char *name;	/* which ends its drivers' names */
@@ -31,8 +42,6 @@ struct fpu_region {};
 #define fpu_begin(region)	((void)(region), false)
 #define fpu_end(region)		((void)(region))
 #endif
-
-#define for_each_impl(impl, table) for (impl = (table); impl->id.name; impl++)
 
 static inline bool impl_usable(const struct impl *impl)
 {
@@ -80,11 +89,13 @@ static noinline void name(void)					\
 		wipe_deep_stack();				\
 }
 
-#define WIPE_WORDS(bytes) (((bytes) + WIPE_MARGIN) / sizeof(long))
-
-/* For a build whose frames are larger than the kernel's. */
-#ifndef WIPE_MARGIN
-#define WIPE_MARGIN 0
+#ifdef WIPE_MARGIN
+/* A build whose frames are larger than the kernel's wipes this many more bytes for each. */
+#define WIPE_WORDS(bytes)	(((bytes) + WIPE_MARGIN) / sizeof(long))
+#define WIPE_DEEP_SIZE		(896 + 8 * WIPE_MARGIN)
+#else
+#define WIPE_WORDS(bytes)	((bytes) / sizeof(long))
+#define WIPE_DEEP_SIZE		896
 #endif
 
 /* A 32-bit machine spills up to 1.5 KiB, which is more than one frame may have. */
@@ -107,7 +118,7 @@ static noinline __maybe_unused void wipe_deeper_stack(void)
 
 static noinline __maybe_unused void wipe_deep_stack(void)
 {
-	u8 stack[896 + 8 * WIPE_MARGIN] __uninitialized;
+	u8 stack[WIPE_DEEP_SIZE] __uninitialized;
 
 	if (FEW_REGISTERS)
 		wipe_deeper_stack();

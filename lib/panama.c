@@ -85,6 +85,7 @@ static noinline void pull_generic(struct panama_state *state, u8 *dst, const u8 
 #else
 const struct panama_impl panama_impls[] = { PORTABLE_IMPL, {} };
 #endif
+EXPORT_SYMBOL_IN_TREE(panama_impls);
 
 DEFINE_WIPE_STACK(wipe_stack, 192)
 
@@ -107,6 +108,7 @@ void __panama_cipher_init(const struct panama_impl *impl, struct panama_ctx *ctx
 	impl->pull(&ctx->state, NULL, NULL, BLANK_PULLS);
 	leave(impl, &region);
 }
+EXPORT_SYMBOL_IN_TREE(__panama_cipher_init);
 
 static void pull_key_stream(const struct panama_impl *impl, struct panama_ctx *ctx,
 			    u8 out[PANAMA_BLOCK_SIZE])
@@ -141,6 +143,7 @@ void __panama_crypt(const struct panama_impl *impl, struct panama_ctx *ctx, u8 *
 	}
 	leave(impl, &region);
 }
+EXPORT_SYMBOL_IN_TREE(__panama_crypt);
 
 void __panama_hash_update(const struct panama_impl *impl, struct panama_ctx *ctx,
 			  const u8 *data, size_t len)
@@ -165,6 +168,7 @@ void __panama_hash_update(const struct panama_impl *impl, struct panama_ctx *ctx
 	}
 	leave(impl, &region);
 }
+EXPORT_SYMBOL_IN_TREE(__panama_hash_update);
 
 void __panama_hash_final(const struct panama_impl *impl, struct panama_ctx *ctx,
 			 u8 digest[PANAMA_DIGEST_SIZE])
@@ -179,6 +183,7 @@ void __panama_hash_final(const struct panama_impl *impl, struct panama_ctx *ctx,
 	leave(impl, &region);
 	memzero_explicit(ctx, sizeof(*ctx));
 }
+EXPORT_SYMBOL_IN_TREE(__panama_hash_final);
 
 void panama_cipher_init(struct panama_ctx *ctx, const u8 key[PANAMA_KEY_SIZE],
 			const u8 iv[PANAMA_IV_SIZE])

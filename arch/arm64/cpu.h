@@ -19,8 +19,10 @@ static inline u32 impl_cpu_features(void)
 #define impl_slow_features() 0
 
 struct fpu_region {
+#if HAS_NEON_STATE
 	/* The kernel saves the registers here if it interrupts the region. */
-	NEON_STATE(struct user_fpsimd_state saved;)
+	struct user_fpsimd_state saved;
+#endif
 };
 
 static __always_inline bool fpu_begin(struct fpu_region *region)

@@ -13,8 +13,7 @@ for version in VERSIONS:
         series = files(version)
     except SetupError as error:
         sys.exit(f"error: {error}")
-    directory = BUILD / "kernel-patch" / version
-    shutil.rmtree(directory, ignore_errors=True)
+    shutil.rmtree(directory := BUILD / "kernel-patch" / version, ignore_errors=True)
     directory.mkdir(parents=True)
     for name, text in series.items():
         (directory / name).write_text(text)

@@ -1,19 +1,41 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Commits to a kernel tree, in a repository that has only the files that they touch."""
+"""A repository with only those files of a kernel that the series touches."""
 
+import os
 import re
 import shutil
-import tempfile
+import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from scripts.guest import SetupError
-from scripts.guest.cache import CHECKOUT, run
-from scripts.guest.custom import patched_files
+from scripts.guest.cache import CHECKOUT, SetupError, run
+
+# The first prefix that fits a source gives its place in the tree.  Others keep their own.
+PLACES = {
+    "lib/": "lib/crypto/cwc/",
+    "arch/": "lib/crypto/cwc/",
+    "compat/include/compat/": "include/crypto/internal/cwc-",
+    "crypto/cwc.c": "crypto/cwc-template.c",
+    "crypto/driver.h": "crypto/cwc-driver.h",
+    "crypto/fips.h": "crypto/cwc-fips.h",
+}
+RENAMED = {
+    "EXPORT_SYMBOL_IN_TREE": "EXPORT_SYMBOL_GPL",
+    "CONFIG_X86_64": "CONFIG_CRYPTO_LIB_CWC_X86",
+    "MODULE_VERSION(CWC_VERSION);\n": "",
+}
+
+
+def place(name: str) -> str:
+    return next((name.replace(old, PLACES[old], 1) for old in PLACES if name.startswith(old)), name)
+
+
+def unifdef(text: str, *flags: str) -> str:
+    return subprocess.check_output(["unifdef", "-B", "-x2", *flags], input=text, text=True)
 
 
 def git(repository: Path, *arguments: str | Path, stdin: str = "") -> str:
-    """In the name of the packages' maintainers, and on the date of their last release."""
+    """Runs git in the name of the packages' maintainers, on the date of their last release."""
     changelog = (CHECKOUT / "debian/changelog").read_text()
     name, address, date = re.findall(r"^ -- (.*) <(.*)>  (.*)", changelog, re.M)[0]
     fields = {"NAME": name, "EMAIL": address, "DATE": date}.items()
@@ -22,72 +44,58 @@ def git(repository: Path, *arguments: str | Path, stdin: str = "") -> str:
     return run(*command, cwd=repository, stdin=stdin.encode())
 
 
-def start_repository(repository: Path, pristine: Path, names: set[str]) -> None:
-    git(repository, "init", "--quiet")
-    for name in names:
-        (repository / name).parent.mkdir(parents=True, exist_ok=True)
-        if (pristine / name).exists():
-            shutil.copy(pristine / name, repository / name)
-    git(repository, "add", "--all")
-    git(repository, "commit", "--message=Base")
-
-
 @dataclass
-class Commit:
-    message: str
-    files: dict[str, str]
-    diff: str = ""
-
-
 class Tree:
-    def __init__(self, pristine: Path) -> None:
-        self.pristine = pristine
-        self._commits: list[Commit] = []
-        self._files: dict[str, str] = {}
+    root: Path
+    flags: list[str]  # tell unifdef what this kernel has
 
-    @property
-    def version(self) -> tuple[int, ...]:
-        fields = re.findall(r"^(?:VERSION|PATCHLEVEL|SUBLEVEL) = (\d+)", self["Makefile"], re.M)
-        return tuple(map(int, fields))
+    def start(self, pristine: Path, names: set[str]) -> None:
+        git(self.root, "init", "--quiet")
+        for name in names:
+            (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+            if (pristine / name).exists():
+                shutil.copy(pristine / name, self.root / name)
+        self.commit("Base")
 
-    def __getitem__(self, name: str) -> str:
-        """A file's text, which is empty if there is no such file."""
-        file = self.pristine / name
-        return self._files.get(name) or (file.read_text() if file.exists() else "")
+    def commit(self, message: str) -> None:
+        git(self.root, "add", "--all")
+        git(self.root, "commit", "--file=-", stdin=message)
 
-    def __setitem__(self, name: str, text: str) -> None:
-        self._files[name] = text
+    def apply(self, patch: str) -> None:
+        run("patch", "-p1", "-f", "--no-backup-if-mismatch", cwd=self.root, stdin=patch.encode())
+        self.commit(patch.partition("Subject: [PATCH] ")[2].partition("\n---\n")[0])
 
-    def insert(self, name: str, before: str, text: str, after: str = "") -> None:
-        """Puts text before the first match of a regular expression, past any other text."""
-        old = self[name]
-        found = re.compile(before, re.M).search(old, old.index(after))
-        if not found:
-            raise SetupError(f"{self.pristine / name} has nothing like {before!r}")
-        self[name] = old[: found.start()] + text + old[found.start() :]
+    def add(self, name: str, text: str, before: str = r"\Z", after: str = "") -> None:
+        """Adds text to a file, ahead of the first match of a pattern past the string `after`."""
+        (file := self.root / name).parent.mkdir(parents=True, exist_ok=True)
+        old = file.read_text() if file.exists() else ""
+        if not (found := re.compile(before, re.M).search(old, old.index(after))):
+            raise SetupError(f"the kernel's {name} has nothing like {before!r}")
+        file.write_text(old[: found.start()] + text + old[found.start() :])
 
-    def commit(self, subject: str, body: str) -> None:
-        self._commits.append(Commit(f"{subject}\n\n{body.strip()}\n", dict(self._files)))
+    def copy(self, name: str, *flags: str) -> None:
+        """Copies a source, and each file that it includes if the tree has none of that name."""
+        target = self.root / place(name)
 
-    def apply(self, name: str) -> None:
-        """Commits a patch of the checkout, whose files nothing else changes."""
-        text = (CHECKOUT / name).read_text().partition("Subject: [PATCH] ")[2]
-        message, _, diff = text.partition("\n---\n")
-        self._commits.append(Commit(message, {}, diff))
+        def resolved(source: str) -> str:
+            text = unifdef((CHECKOUT / source).read_text(), *self.flags, *flags)
+            for old, new in RENAMED.items():
+                text = text.replace(old, new)
+            return re.sub(r'^#include ([<"])(.*)[>"]$', moved, text, flags=re.M)
 
-    def format_patch(self) -> dict[str, str]:
-        """The files that it writes.  The first is a cover letter, with blanks."""
-        names = set(self._files).union(*(patched_files(each.diff) for each in self._commits))
-        with tempfile.TemporaryDirectory() as directory:
-            repository = Path(directory)
-            start_repository(repository, self.pristine, names)
-            for commit in self._commits:
-                for name, text in commit.files.items():
-                    (repository / name).write_text(text)
-                patch = "patch", "-p1", "--force", "--no-backup-if-mismatch"
-                run(*patch, cwd=repository, stdin=commit.diff.encode())
-                git(repository, "add", "--all")
-                git(repository, "commit", "--file=-", stdin=commit.message)
-            options = "--cover-letter", "--zero-commit", "--no-signature", "--no-renames"
-            files = git(repository, "format-patch", *options, f"-{len(self._commits)}").split()
-            return {name: (repository / name).read_text() for name in files}
+        def moved(include: re.Match[str]) -> str:
+            compat, quoted = include[2].startswith("compat/"), include[1] == '"'
+            directory = Path(name).parent if quoted else "compat/include" if compat else "include"
+            if not (CHECKOUT / (source := os.path.normpath(f"{directory}/{include[2]}"))).exists():
+                return include[0]
+            # A header of compat/ that has no code for this kernel is replaced by its contents.
+            if compat and "{" not in (header := resolved(source)):
+                return header.partition("\n\n")[2].rpartition("#endif")[0].strip()
+            if not (self.root / place(source)).exists():
+                self.copy(source, *flags)
+            if quoted:
+                return f'#include "{os.path.relpath(self.root / place(source), target.parent)}"'
+            return f"#include <{place(source).removeprefix('include/')}>"
+
+        target.unlink(missing_ok=True)
+        self.add(place(name), resolved(name))

@@ -14,20 +14,24 @@ from scripts.hosts.drivers import drivers
 from scripts.hosts.network import two_hosts
 from scripts.hosts.xfrm import Suite
 from scripts.series.testmgr import vectors
-from scripts.series.tree import git, start_repository
+from scripts.series.tree import Tree, git, place
 from selftests.ipsec.peer import Peer
+from selftests.series.patches import ALGORITHMS, generate, settings
 
 # Whoever sends the patches signs them, and adds an entry to MAINTAINERS.
 CHECKPATCH = "--strict --no-tree --no-signoff --ignore=FILE_PATH_CHANGES --terse --showfile".split()
 
-ALGORITHMS = list(series.wrappers.ENTRIES)
 KUNIT = [f"CONFIG_CRYPTO_LIB_{name.upper()}_KUNIT_TEST=m" for name in ALGORITHMS]
 SMALL = "CONFIG_MODULES=y CONFIG_EXPERT=y CONFIG_CRYPTO=y CONFIG_WERROR=y".split()
 CROSS = "env", f"CROSS_COMPILE={debian.CROSS_COMPILE['arm64']}"
 
 
 def whole_config():
-    return custom.configuration("common", "qemu", "series-7.3") + series.settings("m") + KUNIT
+    return custom.configuration("common", "qemu", "series-7.3") + settings("m") + KUNIT
+
+
+def without_includes(file):
+    return [line for line in file.read_text().splitlines() if not line.startswith("#include")]
 
 
 @pytest.mark.xdist_group("kernel-patch")  # each run rewrites the files of both versions
@@ -36,22 +40,28 @@ def test_git_am_takes_each_series(tmp_path):
     for version in series.VERSIONS:
         cover, *files = sorted(CHECKOUT.glob(f"build/kernel-patch/{version}/*.patch"))
         patches = [file.read_text() for file in files]
-        assert patches == series.generate(version)
+        assert patches == generate(version)
         assert "***" not in cover.read_text() and "nobody has audited" in cover.read_text()
 
         (repository := tmp_path / version).mkdir()
         names = patched_files("".join(patches))
-        start_repository(repository, debian.kernel_source(version), names)
+        Tree(repository, []).start(debian.kernel_source(version), names)
         git(repository, "am", "--whitespace=error", *files)
         subjects = git(repository, "log", "--reverse", "--format=%s").splitlines()[1:]
         assert len(subjects) == len(patches) and subjects[0].startswith("esp: ")
         assert all(name.startswith("net/") for name in patched_files(patches[0]))
 
+        # A source that has nothing for unifdef keeps every line but its includes.
+        for name in ("lib/hash256.c", "arch/x86/cwc-aes.S", "crypto/cwcesp.c"):
+            ours, theirs = CHECKOUT / name, repository / place(name)
+            assert without_includes(theirs) == without_includes(ours)
+
 
 @pytest.mark.xdist_group("kernel-patch")
 def test_the_7_3_series_has_no_compat_code_and_no_sign_off():
-    text = "".join(series.generate("7.3"))
+    text = "".join(generate("7.3"))
     leftovers = r"LINUX_VERSION|xfrm_cwc|compat[/_]|COMPAT|HAS_[A-Z]|CONFIG_UML|WIPE_MARGIN|-by:"
+    leftovers += "|IN_TREE"
     assert re.findall(rf"^(?![- ]).*(?:{leftovers}).*", text, re.M) == []
     assert not any(name.startswith("crypto/cwc/") for name in patched_files(text))
 
@@ -60,18 +70,19 @@ def test_the_7_3_series_has_no_compat_code_and_no_sign_off():
 @pytest.mark.parametrize("version", [pytest.param("6.12", marks=pytest.mark.thorough), "7.3"])
 def test_checkpatch_is_clean(version):
     script = debian.kernel_source(version) / "scripts/checkpatch.pl"
-    for patch in series.generate(version):
+    for patch in generate(version):
         check = functools.partial(run, "env", "HOME=/", script, *CHECKPATCH, stdin=patch.encode())
         entry("checkpatch", (script, CHECKPATCH, patch), lambda _, check=check: check())
 
 
 @pytest.mark.parametrize("arch", ["x86", pytest.param("arm64", marks=pytest.mark.thorough)])
 def test_what_7_3_gains_compiles_without_a_warning(arch):
-    pristine, patches = debian.kernel_source("7.3"), series.generate("7.3")
-    config = [*SMALL, "CONFIG_64BIT=y", *series.settings("y")]
+    pristine, patches = debian.kernel_source("7.3"), generate("7.3")
+    config = [*SMALL, "CONFIG_64BIT=y", *settings("y"), *KUNIT]
+    config += ["CONFIG_KUNIT=y", "CONFIG_RUNTIME_TESTING_MENU=y"]
     toolchain = CROSS if arch == "arm64" else ()
     sources = re.findall(r"^--- /dev/null\n\+\+\+ b/(\S+)\.[cS]$", "".join(patches), re.M)
-    foreign = "_kunit|-asm|" + {"x86": "/arm64/", "arm64": "/x86/|vector(256|512)"}[arch]
+    foreign = "-selftest|-asm|" + {"x86": "/arm64/", "arm64": "/x86/|vector(256|512)"}[arch]
     targets = [f"{stem}.o" for stem in sources if not re.search(foreign, stem)]
 
     def build(draft):
@@ -86,7 +97,7 @@ def test_what_7_3_gains_compiles_without_a_warning(arch):
 @pytest.mark.slow
 @pytest.mark.xdist_group("series-7.3")
 def test_7_3_builds_after_each_patch():
-    pristine, patches = debian.kernel_source("7.3"), series.generate("7.3")
+    pristine, patches = debian.kernel_source("7.3"), generate("7.3")
     for count in range(1, len(patches) + 1):
         later = re.findall(r"^\+config (\w+)", "".join(patches[count:]), re.M)
         config = [line for line in whole_config() if line[7:].partition("=")[0] not in later]
@@ -97,7 +108,7 @@ def test_7_3_builds_after_each_patch():
 @pytest.mark.slow
 @pytest.mark.xdist_group("series-7.3")
 def test_7_3_passes_kunit_and_all_of_testmgr_and_carries_esp():
-    directory = custom.build("series-7.3", "x86", whole_config(), series.generate("7.3"), "7.3")
+    directory = custom.build("series-7.3", "x86", whole_config(), generate("7.3"), "7.3")
     build = kernels.Kernel("series-7.3", "x86", directory, directory / "vmlinux", (), True)
     with Guest("7.3", build=build, arguments=["kunit.enable=1", "kunit.autorun=1"]) as guest:
         for name in ALGORITHMS:
@@ -120,7 +131,7 @@ def test_7_3_passes_kunit_and_all_of_testmgr_and_carries_esp():
 @pytest.mark.thorough
 @pytest.mark.kernels("uml")
 def test_built_in_it_passes_testmgr_at_boot_and_carries_esp_with_no_module(kernel):
-    build = kernels.patched(kernel, series.generate("6.12"), series.settings("y"))
+    build = kernels.patched(kernel, generate("6.12"), settings("y"))
     arguments = ["cryptomgr.notests=0", "cryptomgr.fuzz_iterations=1"]
     with Guest(kernel, build=build, arguments=arguments) as guest:
         for name in vectors():

@@ -6,11 +6,11 @@ import re
 
 import pytest
 
-from scripts import series
 from scripts.guest import Guest, KernelWarning, kernels
 from scripts.hosts.drivers import drivers, supported_drivers
 from scripts.series.testmgr import vectors
 from selftests.modules.faults import leaks
+from selftests.series.patches import generate, settings
 
 LOAD = "modprobe -a cwc hash127 auth256 panama"
 AWAIT_TESTS = "while grep -q larval /proc/crypto; do sleep 0.5; done"
@@ -20,7 +20,7 @@ FUZZ_ITERATIONS = {"uml": 200, "debug": 10, "uml-bochs": 10}
 @pytest.fixture
 def build(kernel):
     base = kernels.IN_BOCHS.get(kernel, kernel)
-    return kernels.patched(base, series.generate("6.12"), series.settings("m"))
+    return kernels.patched(base, generate("6.12"), settings("m"))
 
 
 def enable_testmgr(guest, fuzz_iterations):

@@ -11,9 +11,6 @@
 #if !HAS_NEON_STATE
 #define kernel_neon_begin(...) kernel_neon_begin()
 #define kernel_neon_end(...) kernel_neon_end()
-#define NEON_STATE(...)
-#else
-#define NEON_STATE(...) __VA_ARGS__
 #endif
 
 #endif /* _CWC_COMPAT_ARM64_H */

@@ -22,8 +22,6 @@ struct compat_scatter_walk {
 #define scatterwalk_next compat_scatterwalk_next
 #define scatterwalk_done_src compat_scatterwalk_done_src
 #define scatterwalk_done_dst compat_scatterwalk_done_dst
-#define memcpy_from_scatterwalk compat_memcpy_from_scatterwalk
-#define memcpy_to_scatterwalk compat_memcpy_to_scatterwalk
 #define memcpy_from_sglist compat_memcpy_from_sglist
 #define memcpy_to_sglist compat_memcpy_to_sglist
 
@@ -66,31 +64,16 @@ static inline void scatterwalk_done_dst(struct scatter_walk *walk, unsigned int 
 	scatterwalk_done_src(walk, nbytes);
 }
 
-static inline void memcpy_from_scatterwalk(void *buf, struct scatter_walk *walk, unsigned int len)
-{
-	for (unsigned int n, at = 0; at < len; at += n) {
-		n = scatterwalk_next(walk, len - at);
-		memcpy(buf + at, walk->addr, n);
-		scatterwalk_done_src(walk, n);
-	}
-}
-
-static inline void memcpy_to_scatterwalk(struct scatter_walk *walk, const void *buf,
-					 unsigned int len)
-{
-	for (unsigned int n, at = 0; at < len; at += n) {
-		n = scatterwalk_next(walk, len - at);
-		memcpy(walk->addr, buf + at, n);
-		scatterwalk_done_dst(walk, n);
-	}
-}
-
 static inline void memcpy_from_sglist(void *buf, struct scatterlist *sg, unsigned int start,
 				      unsigned int len)
 {
 	struct scatter_walk walk = { .sg = sg, .pos = start };
 
-	memcpy_from_scatterwalk(buf, &walk, len);
+	for (unsigned int n, at = 0; at < len; at += n) {
+		n = scatterwalk_next(&walk, len - at);
+		memcpy(buf + at, walk.addr, n);
+		scatterwalk_done_src(&walk, n);
+	}
 }
 
 static inline void memcpy_to_sglist(struct scatterlist *sg, unsigned int start, const void *buf,
@@ -98,7 +81,11 @@ static inline void memcpy_to_sglist(struct scatterlist *sg, unsigned int start, 
 {
 	struct scatter_walk walk = { .sg = sg, .pos = start };
 
-	memcpy_to_scatterwalk(&walk, buf, len);
+	for (unsigned int n, at = 0; at < len; at += n) {
+		n = scatterwalk_next(&walk, len - at);
+		memcpy(walk.addr, buf + at, n);
+		scatterwalk_done_dst(&walk, n);
+	}
 }
 #endif
 

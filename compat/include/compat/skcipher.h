@@ -9,12 +9,7 @@
 #define CRYPTO_ALG_SKCIPHER_REQSIZE_LARGE 0
 #endif
 
-/* SKCIPHER_STATE() wraps the initialisers of .statesize, .export and .import. */
-#ifdef CRYPTO_SKCIPHER_REQ_CONT
-#define SKCIPHER_STATE(...) __VA_ARGS__
-#else
-#define SKCIPHER_STATE(...)
-
+#if !HAS_SKCIPHER_STATE
 #define CRYPTO_SKCIPHER_REQ_CONT	0
 #define CRYPTO_SKCIPHER_REQ_NOTFINAL	0
 

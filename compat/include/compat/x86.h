@@ -9,11 +9,16 @@
 #include <compat/avx-ifma.h>
 #include <crypto/internal/simd.h>
 
-/* CPUID.7.1:EAX has had a word of its own for longer than this bit has had a name. */
 #ifndef X86_FEATURE_AVX_IFMA
+/* CPUID.7.1:EAX has had a word of its own for longer than this bit has had a name. */
 #define X86_FEATURE_AVX_IFMA (12 * 32 + 23)
 #endif
-#define x86_has_avx_ifma() (X86_VEX_IFMA && boot_cpu_has(X86_FEATURE_AVX_IFMA))
+
+#if X86_VEX_IFMA
+#define x86_has_avx_ifma() boot_cpu_has(X86_FEATURE_AVX_IFMA)
+#else
+#define x86_has_avx_ifma() false
+#endif
 
 #ifdef CONFIG_UML
 /*

@@ -5,6 +5,6 @@
 
 #define cpu_have_named_feature(name) (getauxval(AT_HWCAP) & HWCAP_##name)
 
-#define NEON_STATE(...)
+#define HAS_NEON_STATE 0
 #define kernel_neon_begin(state) ((void)0)
 #define kernel_neon_end(state) ((void)0)
