@@ -88,7 +88,7 @@ def test_what_7_3_gains_compiles_without_a_warning(arch):
     def build(draft):
         workshop = custom.workshop(f"series-{arch}", pristine, arch, config, patches, toolchain)
         with workshop as (make, _):
-            (draft / "log").write_text(run(*make, "W=1", *targets))
+            (draft / "log").write_text(run(*make, "-s", "W=1", *targets))
 
     assert len(targets) > 20
     assert (entry(f"series-{arch}", (pristine, config, patches), build) / "log").read_text() == ""
@@ -102,7 +102,7 @@ def test_7_3_builds_after_each_patch():
         later = re.findall(r"^\+config (\w+)", "".join(patches[count:]), re.M)
         config = [line for line in whole_config() if line[7:].partition("=")[0] not in later]
         with custom.workshop("series-7.3", pristine, "x86", config, patches[:count]) as (make, _):
-            assert run(*make, "vmlinux", "modules") == "", count
+            assert run(*make, "-s", "vmlinux", "modules") == "", count
 
 
 @pytest.mark.slow
