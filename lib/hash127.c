@@ -31,20 +31,30 @@ const struct impl *hash127_preferred __ro_after_init = &hash127_impls[0].id;
 DEFINE_WIPE_STACK(wipe_stack, 192)
 DEFINE_WIPE_STACK(wipe_more_stack, 256)
 
+/* Returns false if the FPU is unusable.  Its frame, which can be large, stays out of others'. */
+static noinline_for_stack bool hash_with_fpu(const struct hash127_impl *impl, const void *table,
+					     const u8 *words, size_t len, struct p127 *h)
+{
+	struct fpu_region region __uninitialized;
+
+	if (!fpu_begin(&region))
+		return false;
+	*h = impl->hash(table, words, len, *h);
+	fpu_end(&region);
+	return true;
+}
+
 /* Hashes as many whole strides of @stride bytes as @impl will, and returns their length. */
 static __always_inline size_t hash_strides(const struct hash127_impl *impl, const void *table,
 					   size_t stride, const u8 *words, size_t len,
 					   struct p127 *h)
 {
-	struct fpu_region region __uninitialized;
 	size_t done = 0, n;
 
-	for (len = round_down(len, stride); done < len; done += n) {
-		if (!impl_enter(impl, hash127_impls, &region)->hash)
-			break;
+	for (len = round_down(len, stride); impl->hash && done < len; done += n) {
 		n = min_t(size_t, len - done, MAX_REGION);
-		*h = impl->hash(table, words + done, n, *h);
-		impl_leave(impl, &region);
+		if (!hash_with_fpu(impl, table, words + done, n, h))
+			break;
 	}
 	return done;
 }
