@@ -7,6 +7,11 @@
  * would add, and uses ftrace, as a live patch does, to divert the two lookups by
  * name to them.  A lookup of any other name runs the kernel's own code.
  *
+ * It also overrides a kernel's own rows, unless they take CWC's IVs from cwciv.
+ * Those of linux-cwc 0.1.0's patch name seqiv, which repeats IVs under
+ * esp6_offload.  They have no SADB identifiers either, so Auth256's row is
+ * replaced with them.
+ *
  * A kprobe would not do: it can be missed, and ESP and AH repeat a lookup that
  * has succeeded and BUG() if it then fails.  For the same reason, and because an
  * SA keeps a pointer to its row's .geniv, the module cannot be unloaded.
@@ -23,6 +28,7 @@
 
 #define CWC_NAME	"cwcesp(cwc(aes))"
 #define CWC_ALIAS	"cwc(aes)"
+#define CWC_GENIV	"cwciv"
 #define AUTH256_NAME	"auth256"
 
 /*
@@ -35,7 +41,7 @@
 /* xfrm gives the SA the row's name, whichever was asked for: that makes the alias. */
 #define CWC_ROW(icv_bits) {						\
 	.name = CWC_NAME,						\
-	.uinfo.aead = { .geniv = "cwciv", .icv_truncbits = (icv_bits) },	\
+	.uinfo.aead = { .geniv = CWC_GENIV, .icv_truncbits = (icv_bits) }, \
 	.desc.sadb_alg_id = CWC_SADB_ID,				\
 }
 
@@ -131,11 +137,18 @@ static int __init
 redirect_lookups(struct xfrm_algo_desc *(*aead_get_byname)(const char *name, int icv, int probe),
 		 struct xfrm_algo_desc *(*aalg_get_byname)(const char *name, int probe))
 {
+	const struct xfrm_algo_desc *own = aead_get_byname(CWC_NAME, 128, 1);
 	int err;
 
-	if (aead_get_byname(CWC_ALIAS, 128, 1)) {
+	if (own && !strcmp(own->uinfo.aead.geniv, CWC_GENIV)) {
 		pr_info("this kernel's xfrm knows CWC already; redirecting nothing\n");
 		return 0;
+	}
+	/* Tunnels may be using the kernel's row, and could not rekey with ours. */
+	if (own && !crypto_has_alg(CWC_GENIV "(" CWC_NAME ")", CRYPTO_ALG_TYPE_AEAD,
+				   CRYPTO_ALG_TYPE_MASK)) {
+		pr_err("not loading: the running cwc has no cwciv; upgrade it and reboot\n");
+		return -ENOENT;
 	}
 
 	err = redirect_start(&aead_ops, aead_get_byname);
@@ -153,6 +166,9 @@ redirect_lookups(struct xfrm_algo_desc *(*aead_get_byname)(const char *name, int
 		goto stop_aalg;
 	}
 
+	if (own)
+		pr_info("overriding this kernel's rows; existing SAs keep %s until they are replaced\n",
+			own->uinfo.aead.geniv);
 	WRITE_ONCE(ready, true);
 	return 0;
 

@@ -3,6 +3,7 @@
 
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,15 @@ def check_out(tree: Path, commit: str = RELEASE) -> Path:
     tree.mkdir()
     run("tar", "-x", cwd=tree, stdin=archive.stdout)
     return tree
+
+
+def insert_xfrm_algo(guest: Guest) -> None:
+    """Makes a stock kernel one with the release's xfrm.patch, which changes only this module."""
+    with tempfile.TemporaryDirectory() as folder:
+        patch = (check_out(Path(folder, "tree")) / "ipsec/xfrm.patch").read_text()
+    kbuild = "obj-m := net/xfrm/xfrm_algo.o\n"
+    built = foreign.build(guest.kernel, ["net/xfrm/xfrm_algo.c"], kbuild, patch)
+    foreign.insert(guest, built / "xfrm_algo.ko")
 
 
 def insert(guest: Guest, *names: str) -> None:
