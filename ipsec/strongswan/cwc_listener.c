@@ -86,8 +86,9 @@ static bool alert(listener_t *this, ike_sa_t *ike_sa, alert_t alert,
 		check_proposals(ike_sa, va_arg(args, linked_list_t*)) &&
 		!cwc_peer_is_known(ike_sa))
 	{
-		DBG1(DBG_CFG, "AES-CWC and auth256 are private algorithms, set "
-			 "charon.send_vendor_id = yes on both peers");
+		DBG1(DBG_CFG, "AES-CWC and auth256 are private algorithms, enable "
+			 "send_vendor_id in the charon section of strongswan.conf on both "
+			 "peers");
 	}
 	return TRUE;
 }

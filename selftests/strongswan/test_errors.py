@@ -14,7 +14,7 @@ pytestmark = pytest.mark.kernels("uml")
 NOT_FOR_IKE = "AES-CWC and auth256 can't protect an IKE_SA"
 NOT_FOR_IKEV1 = "AES-CWC and auth256 have no IKEv1 IDs"
 NO_CAMELLIA = "algorithm CAMELLIA_CCM_{} not supported by kernel!"
-PRIVATE = "set charon.send_vendor_id = yes on both peers"
+PRIVATE = "enable send_vendor_id in the charon section of strongswan.conf on both peers"
 IKEV1 = "version = 1"
 
 
