@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Fuzzes what cwc-wireshark and cwc-check read.  Usage: readers TARGET LIBFUZZER-OPTION..."""
 
-import glob
 import importlib.machinery
 import re
 import sys
@@ -14,7 +13,7 @@ import atheris
 from scripts.guest.cache import CHECKOUT
 
 with atheris.instrument_imports():
-    from tools.cwc_check import dm_crypt, modules, strongswan
+    from tools.cwc_check import dm_crypt, modules, strongswan, strongswan_lexer
 
 wireshark = importlib.machinery.SourceFileLoader(
     "wireshark", str(CHECKOUT / "tools/cwc-wireshark")
@@ -41,10 +40,14 @@ def strongswan_conf(data: bytes, directory: Path) -> None:
     """Line ends do not matter.  A file may include another of the directory, and no others."""
     file, other = directory / "strongswan.conf", directory / "other.conf"
     other.write_text("plugins { cwc { load = yes } }\n")
+
+    def matches(pattern: str) -> list[Path]:
+        return [each for each in (file, other) if str(each) == pattern]
+
     verdicts = set()
     for text in data.replace(b"\r", b""), data.replace(b"\r", b"").replace(b"\n", b"\r\n"):
         file.write_bytes(text)
-        with mock.patch.object(glob, "glob", lambda name: [name] * (Path(name) in (file, other))):
+        with mock.patch.object(strongswan_lexer, "matches", matches):
             verdicts.add(strongswan.settings_problem(Path("charon-systemd"), file))
     assert len(verdicts) == 1
 

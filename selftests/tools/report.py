@@ -2,12 +2,17 @@
 """cwc-check's report, from a guest."""
 
 import json
+import re
+import shlex
 
 from scripts.guest import Guest
 
 NOBODY = """python3 -c 'import os, sys
 os.setgid(65534); os.setuid(65534); os.execvp(sys.argv[1], sys.argv[1:])'"""
 SYSTEMCTL = 'systemctl() { [ "$2" = strongswan ] && charon-service "$1"; }'
+COMMAND = re.compile(
+    r"(depmod|dkms|echo|ethtool|make|mkdir|modprobe|mokutil|printf|sysctl|systemctl|cryptsetup)\b"
+)
 
 
 class Report:
@@ -21,6 +26,10 @@ class Report:
         self.state = report["state"]
         self.rows = {row["name"]: row for row in report["algorithms"]}
         self.problems: list[dict[str, str]] = report["problems"]
+        self.advice: dict[str, dict[str, str]] = {each["id"]: each for each in report["advice"]}
+        for each in report["problems"] + report["advice"]:
+            for line in each["remedy"].splitlines()[1:]:
+                assert COMMAND.match(line) and shlex.split(line), f"cannot paste {line!r}"
 
     def says(self, text: str) -> bool:
         return any(text in each["cause"] + each["remedy"] for each in self.problems)
@@ -32,6 +41,10 @@ class Report:
         """Returns a script of all that follows the first line of a problem's remedy."""
         (remedy,) = {each["remedy"] for each in self.problems if each["id"] == id}
         return "set -e\n" + remedy.partition("\n")[2]
+
+    def paste(self, id: str) -> None:
+        """Runs all the commands of a problem's remedy."""
+        self.guest.run(f"{SYSTEMCTL}; {self.commands(id)}")
 
     def follow(self, start: str) -> None:
         """Runs the line of a remedy that starts so."""

@@ -11,17 +11,19 @@ import shlex
 
 import pytest
 
-from scripts.guest import Guest
-from scripts.guest.cache import CHECKOUT
+from scripts.guest import Guest, debian
+from scripts.guest.cache import CHECKOUT, run
 from scripts.hosts import strongswan
 from scripts.hosts.drivers import best_driver
-from scripts.hosts.gateway import DEBIAN_12, DEBIAN_13, example
+from scripts.hosts.gateway import DEBIAN_11, DEBIAN_12, DEBIAN_13, example, site
 from scripts.hosts.network import wait_until
 from selftests.tools.report import NOBODY, Report, expect
 from tools.cwc_check.strongswan_conf import Settings
 
 OURS = "/lib/modules/$(uname -r)/updates/cwc"
 VENDOR_ID = "/etc/strongswan.d/send-vendor-id.conf"
+PREFER = "/etc/strongswan.d/prefer-cwc.conf"
+PLUGIN = "/usr/lib/ipsec/plugins/libstrongswan-cwc.so"
 SERVICE = CHECKOUT / "scripts/hosts/charon-service"
 SOURCES = "".join(file.read_text() for file in CHECKOUT.glob("tools/cwc_check/*.py"))
 MANUAL = (CHECKOUT / "tools/cwc-check.1").read_text().replace("\\-", "-")
@@ -29,15 +31,6 @@ MANUAL = (CHECKOUT / "tools/cwc-check.1").read_text().replace("\\-", "-")
 
 def install_plugin(guest, suite=DEBIAN_12):
     guest.run("tar -xC /", input=strongswan.plugin(suite, guest.machine))
-
-
-def test_settings_that_include_and_inherit_from_themselves(tmp_path):
-    """Followed to strongSwan's depth of ten, either would take 20^10 steps."""
-    references = ", ".join(f"charon.{number}" for number in range(20))
-    text = "include loop.conf\n" * 20 + f"charon : {references}, other {{ }}\nother {{ a = b }}\n"
-    (tmp_path / "loop.conf").write_text(text)
-    settings = Settings(tmp_path / "loop.conf")
-    assert (settings.get("charon.a"), settings.get("charon.missing")) == ("b", "")
 
 
 def test_the_manual_page_lists_every_diagnosis():
@@ -167,6 +160,9 @@ def test_strongswan(fresh_guest):
     report = expect(guest, "strongswan", "plugin-mismatch", "private-algorithms-off")
     assert report.says("built for strongSwan 6.")
     report.follow("printf")
+    assert "prefer = yes" in guest.sh(f"cat {PREFER} && rm {PREFER}")
+    guest.put("/etc/swanctl/conf.d/site.conf", site("west", "start_action = none").encode())
+    expect(guest, "strongswan", "plugin-mismatch", "private-algorithms-off").follow("printf")
 
     install_plugin(guest)
     expect(guest, "strongswan", "plugin-not-loaded").follow("systemctl")
@@ -174,7 +170,7 @@ def test_strongswan(fresh_guest):
     expect(guest, "strongswan", "needs-root", prefix=NOBODY)
 
     guest.run(f"rm {VENDOR_ID}")
-    guest.put("/etc/strongswan.d/prefer-cwc.conf", example("prefer-cwc.conf").encode())
+    guest.put(PREFER, example("prefer-cwc.conf").encode())
     guest.run("cp /usr/sbin/charon-systemd /usr/sbin/charon-cmd")  # only its name and version count
     expect(guest, "strongswan")
     guest.run("rm /etc/strongswan.d/cwc-clients.conf")
@@ -184,11 +180,78 @@ def test_strongswan(fresh_guest):
     own = "charon {\n load = random kernel-netlink\n accept_private_algs = yes\n}\n"
     guest.run(f"echo {shlex.quote(own)} >/tmp/own.conf")
     report = expect(guest, "strongswan", "plugin-disabled", prefix="STRONGSWAN_CONF=/tmp/own.conf")
-    assert report.says("add cwc to charon.load")
+    assert report.says("add cwc to the list of plugins to load")
+    report.follow("printf")
+    expect(guest, "strongswan", prefix="STRONGSWAN_CONF=/tmp/own.conf")
 
     guest.run("rm /usr/sbin/charon-systemd")
     assert expect(guest, "").rows["cwc(aes)"]["strongswan"] == "n/a"
     expect(guest, "strongswan", "strongswan-missing")
+
+
+@pytest.mark.kernels("uml")
+def test_mending_a_running_strongswan(fresh_guest):
+    """The remedies are pasted whole, and charon itself shows whether they worked."""
+    guest = fresh_guest
+    guest.put("/usr/sbin/charon-service", SERVICE.read_bytes())
+    install_plugin(guest)
+    guest.run("sed -i 's/load = yes/load = no/' /etc/strongswan.d/charon/cwc.conf")
+    guest.run("charon-service start")
+    report = expect(guest, "strongswan", "plugin-disabled", "private-algorithms-off")
+    report.paste("plugin-disabled")
+    report.paste("private-algorithms-off")
+    expect(guest, "strongswan")
+    assert " cwc" in guest.sh("swanctl --stats | grep 'loaded plugins'")
+
+    # Installing the same plugin again calls for no restart.
+    install_plugin(guest)
+    expect(guest, "strongswan")
+    guest.run(f"cp {PLUGIN} {PLUGIN}.new && echo >>{PLUGIN}.new && mv {PLUGIN}.new {PLUGIN}")
+    expect(guest, "strongswan", "plugin-outdated").paste("plugin-outdated")
+    expect(guest, "strongswan")
+
+    guest.put("/etc/swanctl/conf.d/site.conf", b"secrets { ike {\n secret = open sesame\n}\n")
+    report = expect(guest, "strongswan", "settings-invalid")
+    assert report.says("/etc/swanctl/conf.d/site.conf:1: ") and "sesame" not in report.text
+    guest.run("rm /etc/swanctl/conf.d/site.conf; charon-service stop")
+
+    for text, line in ("\ncharon.plugins.cwc.prefer = yes\n", 2), ("charon {\n", 1):
+        guest.put(PREFER, text.encode())
+        assert expect(guest, "strongswan", "settings-invalid").says(f"{PREFER}:{line}: ")
+        assert b"invalid configuration" in guest.run("charon-systemd", check=False).stderr
+
+    guest.put(PREFER, example("prefer-cwc.conf").encode())
+    guest.run("chmod 700 /etc/strongswan.d")
+    guest.run("mv /etc/strongswan.conf /tmp && ln -s /tmp/strongswan.conf /etc")
+    expect(guest, "strongswan")
+    assert expect(guest, "strongswan", "needs-root", prefix=NOBODY).says("/etc/strongswan.d/")
+
+
+@pytest.mark.kernels("uml", "6.12")
+def test_modules_that_are_loaded_and_gone(fresh_guest):
+    guest = fresh_guest
+    expect(guest, "xfrm af_alg")
+    guest.run(f"mv {OURS} /tmp")
+    assert expect(guest, "xfrm", "module-gone").says("next boot of this kernel will have no CWC")
+
+    guest.run(f"depmod; cp -r /tmp/cwc {OURS}")
+    expect(guest, "xfrm", "module-gone").follow("depmod")
+    guest.run(f"rm {OURS}/panama.ko")
+    expect(guest, "xfrm")
+    assert expect(guest, "af_alg", "module-gone").says("panama is loaded, but is no longer")
+
+
+def test_it_runs_on_python_3_9(tmp_path):
+    """Debian 11's reads the settings, and has all that the other checks import."""
+    python = *debian.inside(debian.sysroot(DEBIAN_11, ["python3"])), "/usr/bin/python3.9", "-B"
+    assert "cwc-check" in run(*python, CHECKOUT / "tools/cwc-check", "--version")
+    (tmp_path / "main.conf").write_text('charon : x { load = "a"\n}\ninclude *.conf\n')
+    script = (
+        "import sys, pathlib; from tools.cwc_check.strongswan import settings_problem;"
+        "print(settings_problem(*map(pathlib.Path, sys.argv[1:])))"
+    )
+    output = run(*python, "-c", script, "charon", tmp_path / "main.conf", cwd=CHECKOUT)
+    assert 'load = "a cwc"' in output
 
 
 def test_reading_strongswan_conf(tmp_path):
@@ -212,12 +275,12 @@ def test_reading_strongswan_conf(tmp_path):
 
 
 @pytest.mark.kernels("uml", soak=True)
-def test_esp6_offload_beside_seqiv(fresh_guest):
+def test_esp6_offload_beside_other_ciphers(fresh_guest):
     guest, key = fresh_guest, os.urandom(20).hex()
 
     def add(spi, host, algorithms):
         state = f"xfrm state add src {host}1 dst {host}2 proto esp spi {spi} {algorithms}"
-        guest.run(f"ip -n other {shlex.join(state.split())}")
+        guest.run(f"ip -n other {shlex.join(shlex.split(state))}")
 
     gcm = f"aead rfc4106(gcm(aes)) 0x{key} 128"
     guest.run("ip netns add other; modprobe esp6_offload")
@@ -227,8 +290,12 @@ def test_esp6_offload_beside_seqiv(fresh_guest):
 
     add(0x102, "2001:db8::", gcm)
     add(0x103, "2001:db8::", f"enc rfc3686(ctr(aes)) 0x{key} auth sha256 0x{key}")
+    add(0x105, "2001:db8::", f"enc aes 0x{key[8:]} auth-trunc auth256 0x{key[8:] * 2} 128")
+    add(0x106, "2001:db8::", f"enc cipher_null '' auth sha256 0x{key}")
     report = expect(guest, "xfrm", "sa-nonce-repeats")
-    assert sorted(re.findall(r"spi 0x0*(\w+)", str(report.problems))) == ["102", "103"]
+    found = re.findall(r"spi 0x0*(\w+) \S+ IVs from (\w+)", str(report.problems))
+    assert sorted(found) == [("102", "seqiv"), ("103", "seqiv"), ("105", "echainiv")]
+    assert report.says("move these SAs to AES-CWC")
     assert key not in report.text
     assert Report(guest, "xfrm", NOBODY).says("Only root can see whether esp6_offload")
 
@@ -238,7 +305,10 @@ def test_esp6_offload_beside_seqiv(fresh_guest):
     wait_until(lambda: not guest.run("rmmod esp6_offload", check=False).returncode, "SAs to go")
     guest.run("! modprobe esp6_offload")
     add(0x104, "2001:db8::", gcm)
+    guest.run("mkdir -p /etc/modules-load.d; echo esp6_offload >/etc/modules-load.d/site.conf")
     expect(guest, "xfrm")
+    guest.run("rm /etc/modprobe.d/cwc-local.conf")
+    assert expect(guest, "xfrm", "sa-nonce-repeats").says("loads at boot, and will repeat")
 
 
 @pytest.mark.thorough

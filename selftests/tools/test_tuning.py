@@ -8,7 +8,8 @@ import pytest
 
 from scripts.guest import stock
 from scripts.hosts import drivers
-from scripts.hosts.network import two_hosts
+from scripts.hosts.gateway import example, site
+from scripts.hosts.network import two_hosts, wait_until
 from scripts.hosts.xfrm import Suite, connect
 from selftests.harness.manual import commands
 from selftests.ipsec.ivs import unique_ivs
@@ -66,6 +67,9 @@ def test_following_the_advice(net):
     given = advice(east)
     assert set(given) == {*MODULES, "gro-off"}
     assert "not safe beside an IPv6 SA with AES-GCM" in given["esp6-offload-off"]["cause"]
+    # Without root, the SA that cwc-check has just tried could be anyone's, until it is freed.
+    trial = "echainiv(authenc(auth256,cbc(aes)))"
+    wait_until(lambda: not drivers.carriers(guest, trial), "the trial SA to go")
     assert advice(east, NOBODY) == given
     text = east.sh("cwc-check xfrm")
     assert re.findall(r"^([\w-]+): ", text.partition("Optional tuning")[2], re.M) == list(given)
@@ -100,6 +104,7 @@ def test_steps_that_a_host_should_not_or_cannot_take(net):
         unsafe = given["esp6-offload-unsafe"]
         assert f"spi {eastbound.spi:#010x}" in unsafe["cause"]
         assert "modprobe" not in unsafe["remedy"] and eastbound.cipher_key.hex() not in str(given)
+        assert "cannot list it" in advice(west, NOBODY)["esp6-offload-unsafe"]["cause"]
 
     # The veth is now like a container's port.
     west.ip("address flush dev eth0")
@@ -107,6 +112,32 @@ def test_steps_that_a_host_should_not_or_cannot_take(net):
     guest.run("rm $(modinfo -n esp4_offload)")
     assert advice(west) == {}
     assert "tuning" not in net.east.sh("cwc-check af_alg")
+
+
+@pytest.mark.kernels("uml")
+def test_esp6_offload_is_not_advised_where_strongswan_can_fall_back(net):
+    guest, west, swanctl = net.guest, net.west, "/etc/swanctl/conf.d/site.conf"
+    fallbacks = [
+        ("/etc/strongswan.d/prefer-cwc.conf", example("prefer-cwc.conf"), "prefer setting"),
+        (swanctl, site("west", "esp_proposals = aes128cwc16, aes128gcm16"), "east/site"),
+        (swanctl, site("west", "esp_proposals ="), "east/site"),
+        (swanctl, "connections {", "cannot read"),
+        ("/etc/ipsec.conf", "conn old\n esp=aes128cwc16\n", "old of /etc/ipsec.conf"),
+    ]
+    for file, text, reason in fallbacks:
+        guest.put(file, text.encode())
+        given = advice(west)
+        assert "esp6-offload-off" not in given and reason in given["esp6-offload-unsafe"]["cause"]
+        guest.run(f"rm {file}")
+
+    guest.put(swanctl, site("west", "esp_proposals = aes128cwc16").encode())
+    follow(west, advice(west)["esp6-offload-off"])
+    assert not [id for id in advice(west) if "esp6" in id]
+
+    guest.put(swanctl, site("west", "esp_proposals = aes128cwc16, default").encode())
+    follow(west, advice(west)["esp6-offload-fallback"])
+    guest.run("rmmod esp6_offload && ! modprobe esp6_offload")
+    assert not [id for id in advice(west) if "esp6" in id]
 
 
 @pytest.mark.thorough

@@ -10,6 +10,8 @@ from . import modules
 from .system import read
 from .verdict import NOT_APPLICABLE, OK, Verdict, combine, failed, needs_root
 
+ESP = "cwcesp(cwc(aes))"
+
 
 @dataclass(frozen=True)
 class Algorithm:
@@ -20,7 +22,7 @@ class Algorithm:
 
 ALGORITHMS = [
     Algorithm("cwc(aes)", "cwc", "aead"),
-    Algorithm("cwcesp(cwc(aes))", "cwc", "aead"),
+    Algorithm(ESP, "cwc", "aead"),
     Algorithm("hash127", "hash127", "hash"),
     Algorithm("hash256", "auth256", "hash"),
     Algorithm("auth256", "auth256", "hash"),
@@ -30,9 +32,13 @@ ALGORITHMS = [
 ]
 
 
-def registered() -> list[dict[str, str]]:
-    blocks = filter(None, read("/proc/crypto").split("\n\n"))
+def entries(proc_crypto: str) -> list[dict[str, str]]:
+    blocks = filter(None, proc_crypto.split("\n\n"))
     return [dict(re.findall(r"^(\w+) *: (.*)", block, re.M)) for block in blocks]
+
+
+def registered() -> list[dict[str, str]]:
+    return entries(read("/proc/crypto"))
 
 
 def driver(name: str) -> str | None:

@@ -1,75 +1,96 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""SAs whose IVs repeat, because esp6_xmit() offers seqiv the same sequence number twice."""
+"""Whether esp6_offload is safe here.  It offers IV generators the same sequence number twice."""
 
 from __future__ import annotations
 
-import contextlib
-import functools
-import glob
-import os
-import re
+from . import modules, strongswan, xfrm
+from .algorithms import ESP
+from .sas import Sa
+from .system import ROOT
+from .verdict import OK, Problem, Verdict, cannot_try, combine, failed, needs_root
 
-from . import algorithms, modules
-from .system import ROOT, program, run
-from .verdict import OK, Verdict, cannot_try, failed, needs_root
-
-IPV6_SA = re.compile(r"^src \S+ dst (\S*:\S*)\s+proto esp spi (\S+).*\n((?:\t.*\n)*)", re.M)
-REMEDY = (
-    "Unless the kernel has a fix, move these SAs to AES-CWC, or keep the module out. "
-    "For that, as root, and then reboot and use new keys:\n"
-    "echo install esp6_offload /bin/false >>/etc/modprobe.d/cwc-local.conf"
-)
+MODULE = "esp6_offload"
+HARM = "That can expose plaintext, and let packets be forged:"
+NEW_KEYS = "An SA keeps its IV generator until it is replaced, so rekey these afterwards."
 
 
-def namespaces() -> list[str]:
-    """Returns a path to each network namespace that has a name or a process."""
-    paths = {}
-    for path in glob.glob("/proc/[0-9]*/ns/net") + glob.glob("/run/netns/*"):
-        with contextlib.suppress(OSError):  # the process has gone
-            paths[os.stat(path).st_ino] = path
-    return list(paths.values())
+def loads_at_boot() -> bool:
+    return modules.present_at_boot(MODULE) and modules.blocked(MODULE) == OK
 
 
-@functools.cache
-def listings() -> list[str]:
-    """Returns the SAs of each network namespace where they can be listed."""
-    command = program("ip"), *"xfrm state list nokeys".split()
-    results = (run("nsenter", f"-n{path}", *command) for path in namespaces())
-    return [result.stdout for result in results if not result.returncode]
+def is_on() -> bool:
+    return modules.present(MODULE) or loads_at_boot()
 
 
-def in_use(*templates: str) -> list[str]:
-    """Returns the names of these IV generators' instances that some SA holds."""
-    names = (entry["name"] for entry in algorithms.registered() if entry["refcnt"] != "1")
-    return [name for name in names if name.partition("(")[0] in templates]
-
-
-def exposed(generators: list[str]) -> list[str]:
-    """Describes each IPv6 SA whose cipher one of these IV generators wraps."""
-    sas = (
-        f"dst {dst} spi {spi} {cipher}"
-        for dst, spi, lines in IPV6_SA.findall("".join(listings()))
-        for cipher in re.findall(r"^\t(?:aead|enc) (\S+)", lines, re.M)
-        if any(cipher in generator for generator in generators)
+def keep_out() -> str:
+    if modules.filename(MODULE) == "(builtin)":
+        return f"boot a kernel that has {MODULE} as a module, or has ipsec/esp-offload-iv.patch."
+    return (
+        "keep the module out. For that, as root, and then reboot and use new keys:\n"
+        "mkdir -p /etc/modprobe.d\n"
+        f"echo install {MODULE} /bin/false >>/etc/modprobe.d/cwc-local.conf"
     )
-    return list(dict.fromkeys(sas))
 
 
-def check() -> Verdict:
-    if not modules.present("esp6_offload"):
+def cwc_problem(sas: list[Sa]) -> Verdict:
+    """A reboot ends these SAs, so only a module that is loaded now can harm them."""
+    if not sas or not modules.present(MODULE):
         return OK
-    generators = in_use("seqiv")
-    if not generators:
-        return OK
-    if not ROOT:
-        return needs_root("Only root can see whether esp6_offload makes an SA repeat its IVs.")
+    cause = (
+        f"{MODULE} is loaded, and repeats the IVs of these IPv6 SAs. They have AES-CWC, but with "
+        f"the IV generator that linux-cwc 0.1.0 gave it. {HARM}"
+    )
+    remedy = "Rekey them, or add them again with new keys. New SAs get cwciv, which is safe."
+    if xfrm.cwc_generator() != "cwciv":
+        remedy = f"{NEW_KEYS} {xfrm.update_remedy()}"
+    return failed("sa-nonce-repeats", "\n".join([cause, *map(str, sas)]), remedy)
 
-    if sas := exposed(generators):
-        cause = (
-            "esp6_offload is loaded, and makes IPv6 SAs that use seqiv repeat their IVs. "
-            "That exposes plaintext, and can let packets be forged:"
+
+def other_ciphers_problem(sas: list[Sa]) -> Verdict:
+    if not sas:
+        return OK
+    now = modules.present(MODULE)
+    state = "is loaded, and repeats" if now else "loads at boot, and will repeat"
+    cause = f"{MODULE} {state} the IVs of these IPv6 SAs. {HARM}"
+    move = "move these SAs to AES-CWC with no fallback, or " * (xfrm.cwc_generator() == "cwciv")
+    remedy = f"Unless the kernel has a fix, {move}{keep_out()}"
+    return failed("sa-nonce-repeats", "\n".join([cause, *map(str, sas)]), remedy)
+
+
+def check(at_risk: list[Sa] | None) -> Verdict:
+    if not is_on():
+        return OK
+    if at_risk is None and not ROOT:
+        verdict = needs_root(f"Only root can see whether {MODULE} makes an SA repeat its IVs.")
+    elif at_risk is None:
+        verdict = cannot_try(f"cwc-check cannot list the SAs, to see whether {MODULE} harms one.")
+    else:
+        verdict = combine(
+            cwc_problem([sa for sa in at_risk if sa.cipher == ESP]),
+            other_ciphers_problem([sa for sa in at_risk if sa.cipher != ESP]),
         )
-        return failed("sa-nonce-repeats", "\n".join([cause, *sas]), REMEDY)
-    if not listings():
-        return cannot_try("cwc-check cannot list the SAs, to see whether esp6_offload harms one.")
-    return OK
+    if modules.present(MODULE) and (outdated := xfrm.outdated()):
+        return combine(verdict, Verdict("failed", tuple(outdated)))
+    return verdict
+
+
+def hazards(at_risk: list[Sa] | None) -> list[str]:
+    """Returns every reason not to load the module."""
+    reasons = [f"This host has the SA {sa}." for sa in at_risk or []]
+    if at_risk is None:
+        reasons.append("Some SA has another IV generator than cwciv, and cwc-check cannot list it.")
+    if not xfrm.cwc_generator():
+        reasons.append("cwc-check cannot add an SA, to see which IV generator AES-CWC gets.")
+    elif xfrm.outdated():
+        reasons.append("AES-CWC still gets its IVs from seqiv, as in linux-cwc 0.1.0.")
+    return reasons + strongswan.fallbacks()
+
+
+def warnings() -> list[Problem]:
+    """Returns what is harmless so far, but would not be with one more step."""
+    found = [] if modules.present(MODULE) else xfrm.outdated()
+    if is_on() and (reasons := strongswan.fallbacks()):
+        cause = f"{MODULE} is turned on, and will repeat the IVs of any IPv6 SA without AES-CWC."
+        remedy = f"If one of these tunnels can run between IPv6 addresses, {keep_out()}"
+        found.append(Problem("esp6-offload-fallback", "\n".join([cause, *reasons]), remedy))
+    return found

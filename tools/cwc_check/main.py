@@ -15,6 +15,7 @@ from . import (
     dm_crypt,
     esp6_offload,
     modules,
+    sas,
     strongswan,
     tuning,
     versions,
@@ -64,7 +65,8 @@ def examine(algorithm: Algorithm, users: Sequence[str]) -> Row:
     self_test = "passed" if driver else "not run" if tested == OK else "failed"
     if available == NOT_APPLICABLE:
         self_test = "n/a"
-    return Row(name, driver, self_test, reach, combine(available, tested, *reach.values()))
+    gone = map(modules.gone, [algorithm.module, *["xfrm_cwc"] * bool(in_ipsec)])
+    return Row(name, driver, self_test, reach, combine(available, tested, *gone, *reach.values()))
 
 
 def print_json(
@@ -125,23 +127,27 @@ def main() -> int:
 
     users = [user for user in USERS if user in (options.users or USERS)]
     wanted = [a for a in algorithms.ALGORITHMS if "af_alg" in users or a.name in xfrm.USES]
+    for_ipsec = bool({"xfrm", "strongswan"} & {*users})
+    # This comes first, because the SAs that we try hold their IV generators for a moment after.
+    at_risk = sas.at_risk() if for_ipsec else []
     rows = [examine(algorithm, users) for algorithm in wanted]
     verdicts = [row.verdict for row in rows]
     if "strongswan" in options.users and strongswan.check() == NOT_APPLICABLE:
         remedy = "Install it (on Debian, charon-systemd and strongswan-swanctl)."
         verdicts.append(failed("strongswan-missing", "strongSwan is not installed.", remedy))
-    advice = []
-    if {"xfrm", "strongswan"} & {*users}:
-        verdicts.append(esp6_offload.check())
-        advice = tuning.advice()
+    found = [versions.examine(module) for module in modules.OURS]
+    warnings, advice = versions.advice(found), []
+    if for_ipsec:
+        verdicts.append(esp6_offload.check(at_risk))
+        warnings += esp6_offload.warnings()
+        advice = tuning.advice(at_risk)
     if not options.users:
         verdicts.append(dm_crypt.check())
 
     state = combine(*verdicts).state
     problems = list(dict.fromkeys(problem for each in verdicts for problem in each.problems))
-    found = [versions.examine(module) for module in modules.OURS]
     if options.json:
-        print_json(rows, state, problems, versions.advice(found) + advice, found)
+        print_json(rows, state, problems, warnings + advice, found)
     else:
-        print_text(rows, problems + versions.advice(found), advice)
+        print_text(rows, problems + warnings, advice)
     return EXIT_STATUS[state]

@@ -34,7 +34,10 @@ KCONFIG = {
 }
 # Of files with the same name, modprobe and systemd read the last.
 CONFIGURATION = "/lib", "/usr/lib", "/usr/local/lib", "/run", "/etc"
-REBUILD = "dkms autoinstall\nor, without DKMS, in the source tree:\nmake modules && make install"
+REBUILD = (
+    'Without DKMS, run "make modules && make install" in the source tree. With it, as root:\n'
+    "dkms autoinstall"
+)
 
 
 def loaded(module: str) -> bool:
@@ -65,6 +68,10 @@ def rules(directory: str) -> Iterator[tuple[Path, list[str]]]:
 def present_at_boot(module: str) -> bool:
     listed = any(words == [module] for _, words in rules("modules-load.d"))
     return listed or filename(module) == "(builtin)"
+
+
+def boot_command(module: str) -> str:
+    return f"echo {module} >>/etc/modules-load.d/cwc-local.conf"
 
 
 def blocked(module: str) -> Verdict:
@@ -111,10 +118,25 @@ def absent(module: str) -> Verdict:
         )
     if tuple(map(int, re.findall(r"\d+", RELEASE)[:2])) < (5, 10):
         return failed("not-built", f"Linux {RELEASE} is too old.", "Boot Linux 5.10 or later.")
-    headers = "As root:"
+    headers = ""
     if not (tree / "build").exists():
-        headers = f"Install the kernel's headers (on Debian, linux-headers-{RELEASE}). {headers}"
-    return failed("not-built", f"The modules are not built for {RELEASE}.", f"{headers}\n{REBUILD}")
+        headers = f"Install the kernel's headers (on Debian, linux-headers-{RELEASE}). "
+    return failed("not-built", f"The modules are not built for {RELEASE}.", headers + REBUILD)
+
+
+def gone(module: str) -> Verdict:
+    """Finds whether a module that works now will be missing after a reboot."""
+    if not loaded(module) or filename(module):
+        return OK
+    cause = (
+        f"Modules of ours are loaded, but are no longer installed for {RELEASE}. "
+        "The next boot of this kernel will have no CWC."
+    )
+    if module != "cwc" and filename("cwc"):
+        cause = f"{module} is loaded, but is no longer installed. The next boot will not have it."
+    if any(Path("/lib/modules", RELEASE).rglob(f"{module}.ko*")):
+        return failed("module-gone", cause, "modprobe's index lacks it. As root:\ndepmod")
+    return failed("module-gone", cause, f"Install linux-cwc again. {REBUILD}")
 
 
 def signature_rejected(module: str) -> Verdict:
@@ -123,11 +145,14 @@ def signature_rejected(module: str) -> Verdict:
     if not os.path.exists(certificate):
         certificate = "/var/lib/dkms/mok.pub"
     cause = "The kernel loads only modules signed with a key that it trusts, and "
-    enrol = f"mokutil --import {certificate}\nThen reboot, and choose Enroll MOK at the console."
+    enrol = (
+        "run this as root, then reboot, and choose Enroll MOK at the console:\n"
+        f"mokutil --import {certificate}"
+    )
     if signer := run("modinfo", "--field=signer", module).stdout.strip():
         cause += f'it does not trust "{signer}".'
-        return failed("signature-rejected", cause, f"Enrol that key. For DKMS's, as root:\n{enrol}")
-    remedy = f"Install the modules with DKMS, which signs them. Enrol its key, as root:\n{enrol}"
+        return failed("signature-rejected", cause, f"Enrol that key. For DKMS's, {enrol}")
+    remedy = f"Install the modules with DKMS, which signs them. To enrol its key, {enrol}"
     return failed("signature-rejected", cause + "ours are unsigned.", remedy)
 
 
@@ -147,8 +172,7 @@ def obstacle(module: str) -> Verdict:
         return failed(
             "modules-disabled",
             "kernel.modules_disabled is 1, so no module loads until the next boot.",
-            "Have it load before that is set. As root, and then reboot:\n"
-            f"echo {module} >>/etc/modules-load.d/cwc-local.conf",
+            f"Have it load before that is set. As root, and then reboot:\n{boot_command(module)}",
         )
     unsigned = signatures_enforced() and not run("modinfo", "--field=signer", module).stdout.strip()
     return combine(blocked(module), signature_rejected(module) if unsigned else OK)

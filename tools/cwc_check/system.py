@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import shutil
 import subprocess
@@ -36,3 +37,14 @@ def read(path: str | Path) -> str:
         return Path(path).read_text(errors="replace").strip()
     except OSError:
         return ""
+
+
+def find(*patterns: str) -> list[Path]:
+    """Looks where distributions put a program's files, and where a build from source does."""
+    tops = "/usr", "/usr/local", ""
+    files: dict[Path, Path] = {}
+    for pattern in (f"{top}/{each}" for top in tops for each in patterns):
+        # A link is not followed, since includes are relative to the name that a file is read by.
+        for file in map(Path, sorted(glob.glob(pattern))):
+            files.setdefault(file.resolve(), file)
+    return list(files.values())

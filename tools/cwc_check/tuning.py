@@ -9,10 +9,11 @@ import shlex
 from collections.abc import Iterator
 
 from . import algorithms, esp6_offload, modules, network
+from .algorithms import ESP
+from .sas import Sa
 from .system import RELEASE
 from .verdict import OK, Problem
 
-ESP = "cwcesp(cwc(aes))"
 PER_CPU_SAS_SINCE = [6, 13]
 SIDE_EFFECTS = "It turns off TFC padding, breaks IPComp, and with ESN can lose one packet in 2^32."
 
@@ -23,7 +24,7 @@ def missing_steps(module: str) -> tuple[str, str] | None:
     if not modules.present(module):
         steps["now"] = f"modprobe {module}"
     if not modules.present_at_boot(module):
-        steps["at boot"] = f"echo {module} >>/etc/modules-load.d/cwc-local.conf"
+        steps["at boot"] = modules.boot_command(module)
     if not steps or modules.obstacle(module) != OK or modules.blocked(module) != OK:
         return None
     return f"is not loaded {' or '.join(steps)}", "\n".join(steps.values())
@@ -39,7 +40,7 @@ def ipv4_offload() -> Iterator[Problem]:
         )
 
 
-def ipv6_offload() -> Iterator[Problem]:
+def ipv6_offload(at_risk: list[Sa] | None) -> Iterator[Problem]:
     if not os.path.exists("/proc/net/if_inet6") or not (steps := missing_steps("esp6_offload")):
         return
     state, commands = steps
@@ -48,10 +49,11 @@ def ipv6_offload() -> Iterator[Problem]:
         "It is not safe beside an IPv6 SA with AES-GCM or any cipher but AES-CWC, whose IVs it "
         "repeats."
     )
-    generators = esp6_offload.in_use("seqiv", "echainiv")
-    if generators and (sas := esp6_offload.exposed(generators)):
-        remedy = "Do not load it until these SAs have moved to AES-CWC."
-        yield Problem("esp6-offload-unsafe", "\n".join([f"{cause} This host has:", *sas]), remedy)
+    if reasons := esp6_offload.hazards(at_risk):
+        # If the module is loaded now or at boot, esp6_offload.py has said what to do about that.
+        if not esp6_offload.is_on():
+            remedy = "Do not load it while any of that holds."
+            yield Problem("esp6-offload-unsafe", "\n".join([cause, *reasons]), remedy)
     else:
         condition = "Only if every IPv6 SA will use AES-CWC, with no fallback."
         remedy = f"{condition} As root, before they are added or rekeyed:\n{commands}"
@@ -89,7 +91,8 @@ def more_cores(driver: str) -> Iterator[Problem]:
         yield Problem("pcrypt-off", f"{cause} Per-CPU SAs came with Linux 6.13.", remedy)
 
 
-def advice() -> list[Problem]:
-    """Loads nothing and changes nothing.  There is nothing to tune until CWC works."""
-    driver = algorithms.driver(ESP)
-    return [*ipv4_offload(), *ipv6_offload(), *gro(), *more_cores(driver)] if driver else []
+def advice(at_risk: list[Sa] | None) -> list[Problem]:
+    """Takes none of the steps.  There is nothing to tune until CWC works."""
+    if not (driver := algorithms.driver(ESP)):
+        return []
+    return [*ipv4_offload(), *ipv6_offload(at_risk), *gro(), *more_cores(driver)]

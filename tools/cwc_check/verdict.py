@@ -10,7 +10,7 @@ from dataclasses import dataclass
 class Problem:
     id: str  # one of those that the manual page lists
     cause: str
-    remedy: str
+    remedy: str  # a line of prose, and then only commands that can be pasted into a shell
 
 
 @dataclass(frozen=True)

@@ -40,5 +40,5 @@ def advice(found: list[Module]) -> list[Problem]:
         if each.loaded and each.installed and each.loaded != each.installed
     ]
     cause = "\n".join(["The kernel is running other modules than those installed.", *lines])
-    remedy = "Reboot. Until then, the loaded ones go on working."
+    remedy = "Reboot. Until then, the loaded ones stay in use, with any faults that they have."
     return [Problem("reboot-needed", cause, remedy)] if lines else []

@@ -5,11 +5,13 @@ from __future__ import annotations
 
 import functools
 import os
+import shlex
 from dataclasses import dataclass, replace
 
-from . import modules
+from . import algorithms, modules, versions
+from .algorithms import ESP
 from .system import NOT_FOUND, ROOT, program, read, run
-from .verdict import OK, Verdict, cannot_try, combine, failed, needs_root
+from .verdict import OK, Problem, Verdict, cannot_try, combine, failed, needs_root
 
 # The namespace, and the SA in it, last only as long as the command.
 UNSHARE = ["unshare", "--net"] if ROOT else ["unshare", "--net", "--map-root-user"]
@@ -28,7 +30,7 @@ FAMILIES = {
     "IPv6": Use("src 2001:db8::1 dst 2001:db8::2", ("esp6",)),
 }
 USES = {
-    **{name: Use(f"aead {name} 0x{'01' * 19} 128") for name in ("cwc(aes)", "cwcesp(cwc(aes))")},
+    **{name: Use(f"aead {name} 0x{'01' * 19} 128") for name in ("cwc(aes)", ESP)},
     "auth256": Use(
         f"enc cbc(aes) 0x{'01' * 16} auth-trunc auth256 0x{'01' * 32} 128",
         ("authenc", "echainiv", "cbc"),
@@ -45,15 +47,56 @@ def can_try() -> Verdict:
     return needs_root(cause) if result.returncode != NOT_FOUND and not ROOT else cannot_try(cause)
 
 
+def add_sa(family: str, name: str) -> list[str]:
+    words = f"xfrm state add {FAMILIES[family].words} proto esp spi 256 {USES[name].words}"
+    return [program("ip"), *words.split()]
+
+
 def refusals(name: str) -> dict[str, str]:
     """Adds an SA of each family in an empty network namespace, and returns any errors."""
     errors = {}
     for family in FAMILIES if os.path.exists("/proc/net/if_inet6") else ["IPv4"]:
-        words = f"xfrm state add {FAMILIES[family].words} proto esp spi 256 {USES[name].words}"
-        result = run(*UNSHARE, program("ip"), *words.split())
+        result = run(*UNSHARE, *add_sa(family, name))
         if result.returncode:
             errors[family] = result.stderr.strip()
     return errors
+
+
+@functools.cache
+def cwc_generator() -> str | None:
+    """Returns the IV generator that a new SA with AES-CWC gets, or None if none can be added.
+
+    Older SAs may hold seqiv when new ones get cwciv, but never the other way round.
+    """
+    if modules.fips_mode() != OK:
+        return None
+    result = run(*UNSHARE, "sh", "-c", f"{shlex.join(add_sa('IPv4', ESP))} && cat /proc/crypto")
+    if result.returncode:
+        return None
+    held = {entry["name"] for entry in algorithms.entries(result.stdout) if entry["refcnt"] != "1"}
+    return "cwciv" if f"cwciv({ESP})" in held else "seqiv"
+
+
+def update_remedy() -> str:
+    """Says how to have new SAs get cwciv.  Neither xfrm_cwc nor a cwc in use can be unloaded."""
+    rebuild = "Boot a kernel built with this release's ipsec/xfrm.patch, or with its whole series."
+    if modules.filename("cwc") == "(builtin)" or not modules.filename("xfrm_cwc"):
+        return rebuild
+    if modules.blocked("xfrm_cwc") != OK:
+        return f"{rebuild} Or stop blocking xfrm_cwc, which overrides the old patch, and reboot."
+    if modules.loaded("xfrm_cwc") or versions.examine("cwc").loaded == versions.UNMARKED:
+        return "Reboot, to replace the modules that are loaded."
+    return "xfrm_cwc overrides the kernel's old xfrm.patch. As root:\nmodprobe xfrm_cwc"
+
+
+def outdated() -> list[Problem]:
+    if cwc_generator() != "seqiv":
+        return []
+    cause = (
+        "xfrm still gives new AES-CWC SAs their IVs from seqiv, as linux-cwc 0.1.0 did. With "
+        "esp6_offload, such SAs between IPv6 addresses repeat their nonces."
+    )
+    return [Problem("xfrm-outdated", cause, update_remedy())]
 
 
 def redirect() -> Verdict:
