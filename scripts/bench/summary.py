@@ -99,7 +99,8 @@ def table(run: Run) -> str:
         caption += " Both kernels ran as User-Mode Linux, and tunnels were timed only in 6.12."
     rows = cipher_rows(run) | tunnel_rows(run)
     lines = ([label, *map(figures, cells)] for label, cells in rows.items())
-    return f"{textwrap.fill(caption, 100)}\n\n{markdown(['', *kernels(run).values()], lines)}"
+    caption = textwrap.fill(caption, 100, break_on_hyphens=False)
+    return f"{caption}\n\n{markdown(['', *kernels(run).values()], lines)}"
 
 
 def verdict(rows: Rows) -> str:
@@ -116,7 +117,7 @@ def verdict(rows: Rows) -> str:
         )
         if found
     ]
-    return f"is {' or '.join(ways)} ({low:.2f} to {high:.2f})"
+    return f"is {' or '.join(ways).replace(' or ', ', ', len(ways) - 2)} ({low:.2f} to {high:.2f})"
 
 
 def text(run: Run) -> str:

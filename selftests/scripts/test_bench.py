@@ -26,7 +26,8 @@ def plotted_text(path):
     return [text.text for text in ElementTree.parse(path).iterfind(".//{*}text")]
 
 
-def test_make_bench_runs_to_its_summary(tmp_path):
+@pytest.mark.kernels("uml")
+def test_make_bench_runs_to_its_summary(kernel, tmp_path):
     environment = os.environ | {"CWC_BENCH_RESULTS": str(tmp_path), "MAKEFLAGS": "", "KERNEL": ""}
     command = "make", "--silent", "bench", "ROUNDS=3"
     done = subprocess.run(command, cwd=CHECKOUT, env=environment, capture_output=True, text=True)

@@ -5,6 +5,8 @@ import itertools
 import re
 import subprocess
 
+import pytest
+
 from scripts.hosts.drivers import X86_DRIVERS
 from selftests.harness.cpus import host_flags
 
@@ -15,7 +17,8 @@ def best_on_the_host():
     return best
 
 
-def test_demo(pytestconfig):
+@pytest.mark.kernels("uml")
+def test_demo(kernel, pytestconfig):
     command = ["make", "--silent", "demo"]
     output = subprocess.check_output(command, cwd=pytestconfig.rootpath, text=True)
     assert "Linux 6.12." in output
