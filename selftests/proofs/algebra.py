@@ -228,7 +228,7 @@ class Algebra:
         if not is_linear(terms):
             return False
         solver, subject = z3.Solver(), linear(terms)
-        solver.set(timeout=20_000)
+        solver.set(rlimit=10_000_000)  # in steps, so that a busy machine proves the same
         solver.add(z3.Or(subject < low, subject > high))
         for count, name in enumerate(names, 1):
             variable, this = self.variables[name], z3.Int(name)
