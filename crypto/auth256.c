@@ -12,12 +12,15 @@
 static_assert(sizeof(struct crypto_shash) + sizeof(struct auth256_key) <= SZ_4K);
 static_assert(sizeof(struct auth256_long_cache) <= SZ_16K);
 
-/* Once for each key that meets a long message.  Without the memory, that is only slower. */
+/*
+ * Stores more key stream, the first time that a key meets a long message.  If there is no memory
+ * for it, the message is hashed all the same, more slowly.
+ */
 static noinline void add_long_cache(struct auth256_key *key)
 {
 	struct auth256_long_cache *cache;
 
-	/* There, even this allocation may sleep. */
+	/* With PREEMPT_RT, even a GFP_NOWAIT allocation may sleep. */
 	if (IS_ENABLED(CONFIG_PREEMPT_RT) && !preemptible())
 		return;
 	cache = kmalloc_obj(*cache, GFP_NOWAIT | __GFP_NOWARN);
@@ -83,7 +86,7 @@ static int __init auth256_add(struct driver *driver)
 	return register_driver(driver, shash, base);
 }
 
-#define AUTH256_MODEL(name, _variant) {				\
+#define AUTH256_TEMPLATE(name, _variant) {				\
 	.prefix = #name "-",					\
 	.add = auth256_add,					\
 	.variant = _variant,					\
@@ -103,10 +106,10 @@ static int __init auth256_add(struct driver *driver)
 	},							\
 }
 
-static const struct driver models[] __initconst = {
-	AUTH256_MODEL(hash256, HASH256),
-	AUTH256_MODEL(auth256, AUTH256),
-	AUTH256_MODEL(auth256wc, AUTH256WC),
+static const struct driver templates[] __initconst = {
+	AUTH256_TEMPLATE(hash256, HASH256),
+	AUTH256_TEMPLATE(auth256, AUTH256),
+	AUTH256_TEMPLATE(auth256wc, AUTH256WC),
 };
 
 static struct algorithm auth256_algorithm __refdata = ALGORITHM(auth256);

@@ -6,8 +6,8 @@
 #include "driver.h"
 
 /*
- * @space holds the key.  If that is apart, it holds the excerpt, where the implementation makes
- * one.
+ * @key points into @space, unless the key is so large that it is allocated separately.  @space
+ * then holds the compact copy for packets, if the implementation makes one.
  */
 struct cwc_aes_tfm_ctx {
 	struct cwc_key *key;
@@ -20,15 +20,18 @@ static const struct cwc_impl *tfm_impl(struct crypto_aead *tfm)
 	return impl_of(driver_of(crypto_aead_alg(tfm), aead), cwc_impl);
 }
 
-/* With a large key, each tfm would take a page, and thousands of them would be slow to reach. */
+/*
+ * Whether the key is allocated separately.  Inside the tfm, a large key would make each tfm take a
+ * page, and thousands of those would be slow to reach.
+ */
 static bool key_is_apart(const struct cwc_impl *impl)
 {
-	return impl->excerpt || cwc_key_size(impl) > 2048 - 128;
+	return impl->copy_packet_key || cwc_key_size(impl) > 2048 - 128;
 }
 
-static void *tfm_excerpt(struct cwc_aes_tfm_ctx *ctx)
+static void *tfm_packet_key(struct cwc_aes_tfm_ctx *ctx)
 {
-	return PTR_ALIGN(&ctx->space[0], CWC_EXCERPT_ALIGN);
+	return PTR_ALIGN(&ctx->space[0], CWC_PACKET_KEY_ALIGN);
 }
 
 static int cwc_aes_init_tfm(struct crypto_aead *tfm)
@@ -57,8 +60,8 @@ static int cwc_aes_setkey(struct crypto_aead *tfm, const u8 *key, unsigned int k
 	const struct cwc_impl *impl = tfm_impl(tfm);
 	int err = cwc_prepare_aes(ctx->key, impl, key, keylen);
 
-	if (!err && impl->excerpt)
-		impl->excerpt(ctx->key, tfm_excerpt(ctx));
+	if (!err && impl->copy_packet_key)
+		impl->copy_packet_key(ctx->key, tfm_packet_key(ctx));
 	return err;
 }
 
@@ -74,7 +77,7 @@ static __always_inline int cwc_aes_crypt(struct crypto_aead *tfm, struct aead_re
 {
 	struct cwc_aes_tfm_ctx *ctx = crypto_aead_ctx(tfm);
 
-	return cwc_serve(tfm_impl(tfm), ctx->key, tfm_excerpt(ctx), req, seal, layout,
+	return cwc_serve(tfm_impl(tfm), ctx->key, tfm_packet_key(ctx), req, seal, layout,
 			 ctx->salt, iv);
 }
 
@@ -117,16 +120,19 @@ static int __init cwc_aes_add(struct driver *driver)
 {
 	const struct cwc_impl *impl = impl_of(driver, cwc_impl);
 
-	/* The template has the portable hash too, with the kernel's best counter mode. */
+	/*
+	 * The portable implementation gets no driver.  The template does better, since it has the
+	 * same hash and the kernel's best counter mode.
+	 */
 	if (impl == cwc_impls)
 		return 0;
 	driver->aead.base.cra_ctxsize = sizeof(struct cwc_aes_tfm_ctx) +
-		(key_is_apart(impl) ? impl->excerpt_size + CWC_EXCERPT_ALIGN :
+		(key_is_apart(impl) ? impl->packet_key_size + CWC_PACKET_KEY_ALIGN :
 				      cwc_key_size(impl) + __alignof__(struct cwc_key));
 	return register_driver(driver, aead, base);
 }
 
-#define CWC_AES_MODEL(mode, name, _prefix, iv_size) {	\
+#define CWC_AES_TEMPLATE(mode, name, _prefix, iv_size) {	\
 	.prefix = _prefix,				\
 	.add = cwc_aes_add,				\
 	.aead = {					\
@@ -144,9 +150,9 @@ static int __init cwc_aes_add(struct driver *driver)
 	},						\
 }
 
-static const struct driver models[] __initconst = {
-	CWC_AES_MODEL(cwc, "cwc(aes)", "cwc-aes-", CWC_NONCE_SIZE),
-	CWC_AES_MODEL(cwcesp, "cwcesp(cwc(aes))", "cwcesp-cwc-aes-", CWC_ESP_IV_SIZE),
+static const struct driver templates[] __initconst = {
+	CWC_AES_TEMPLATE(cwc, "cwc(aes)", "cwc-aes-", CWC_NONCE_SIZE),
+	CWC_AES_TEMPLATE(cwcesp, "cwcesp(cwc(aes))", "cwcesp-cwc-aes-", CWC_ESP_IV_SIZE),
 };
 
 static struct algorithm cwc_algorithm __refdata = ALGORITHM(cwc);

@@ -5,12 +5,14 @@
 
 #include "cwc-request.h"
 
-/* The API has checked the upper limit. */
+/* The crypto API has already checked the upper limit. */
 int cwc_setauthsize(struct crypto_aead *tfm, unsigned int authsize)
 {
 	if (authsize < CWC_MIN_TAG_SIZE)
 		return -EINVAL;
-	/* Some callers, such as dm-crypt under LUKS, arrive at one without being told to. */
+	/*
+	 * Some callers, such as dm-crypt under LUKS, choose a short tag without telling the user.
+	 */
 	if (authsize < 8)
 		pr_warn_ratelimited("a tag of %u bytes lets one forgery in 2^%u pass: use 16 bytes\n",
 				    authsize, 8 * authsize);
@@ -51,13 +53,16 @@ void cwc_flush_pages(struct scatterlist *sg, u32 at, u32 len)
 	}
 }
 
-/* An skb's fragments, its head and ESP's trailer.  Pages that need mapping go one by one. */
-#define MAX_RUNS (PAGES_ARE_FLAT ? 19 : 1)
+/*
+ * A part has up to this many segments, which is enough for an skb's head, its fragments and ESP's
+ * trailer.  Pages that need mapping go one at a time.
+ */
+#define PART_SEGMENTS (PAGES_ARE_FLAT ? 19 : 1)
 
 /* A request on its way through a stream, one part at a time. */
 struct walk {
 	struct cwc_stream stream;
-	struct cwc_run runs[MAX_RUNS + 1];	/* the part in hand, and room for the tag */
+	struct cwc_segment segs[PART_SEGMENTS + 1];	/* the part in hand, and room for the tag */
 	u32 count, len;				/* of that part */
 	bool may_sleep;
 };
@@ -66,15 +71,15 @@ struct walk {
 static __always_inline void unmap_part(struct walk *w)
 {
 	if (!PAGES_ARE_FLAT && w->count) {
-		kunmap_local(w->runs->out);
-		kunmap_local((void *)w->runs->in);
+		kunmap_local(w->segs->out);
+		kunmap_local((void *)w->segs->in);
 	}
 }
 
 /* Only between parts is neither a page mapped nor the FPU held, so only there may a walk sleep. */
 static void pass_part(struct walk *w, enum cwc_pass pass)
 {
-	cwc_pass_runs(&w->stream, pass, w->runs, w->count, w->len);
+	cwc_pass_segments(&w->stream, pass, w->segs, w->count, w->len);
 	unmap_part(w);
 	if (w->may_sleep)
 		cond_resched();
@@ -90,11 +95,11 @@ static __always_inline void walk(struct walk *w, enum cwc_pass pass, struct cwc_
 	for (;;) {
 		u32 part = min(len, CWC_PART_SIZE), count = 0, done = 0;
 
-		while (done < part && count < MAX_RUNS) {
+		while (done < part && count < PART_SEGMENTS) {
 			u32 n = part - done;
 			u8 *in = cursor_map(from, &n), *out = cursor_map(to, &n);
 
-			w->runs[count++] = (struct cwc_run){ in, out, n };
+			w->segs[count++] = (struct cwc_segment){ in, out, n };
 			from->at += n;
 			to->at += n;
 			done += n;
@@ -144,8 +149,8 @@ int cwc_walk(const struct cwc_key *key, struct aead_request *req, u32 text_offse
 	tag = cwc_flat(seal ? &to : &from, msg->tag_len);
 	if (!tag && !seal)
 		memcpy_from_sglist(copy, ciphertext, end, msg->tag_len);
-	w.runs[w.count] = (struct cwc_run){ NULL, tag ?: copy, msg->tag_len };
-	err = cwc_end_runs(&w.stream, pass, w.runs, w.count, w.len, seal);
+	w.segs[w.count] = (struct cwc_segment){ NULL, tag ?: copy, msg->tag_len };
+	err = cwc_end_segments(&w.stream, pass, w.segs, w.count, w.len, seal);
 	unmap_part(&w);
 	if (!tag && seal)
 		memcpy_to_sglist(ciphertext, end, copy, msg->tag_len);

@@ -35,7 +35,7 @@ static inline int cwc_take_salt(u8 salt[CWC_ESP_SALT_SIZE], const u8 *key, unsig
 	return 0;
 }
 
-/* Where the text is, in both lists.  The tag follows the ciphertext. */
+/* Returns the offset of the text, which is the same in both lists.  The tag follows the text. */
 static inline u32 cwc_text_offset(const struct aead_request *req, enum cwc_layout layout)
 {
 	return req->assoclen + (layout == CWC_GENIV ? CWC_ESP_IV_SIZE : 0);
@@ -70,7 +70,7 @@ static inline bool cwc_is_flat(const struct scatterlist *sg, u32 len)
 	return PAGES_ARE_FLAT && sg->length >= len;
 }
 
-/* A byte of a list. */
+/* The position of a byte in a scatterlist. */
 struct cwc_cursor {
 	struct scatterlist *sg;
 	u32 at;		/* from the start of @sg, and perhaps past its end */
@@ -84,7 +84,10 @@ static __always_inline u32 cwc_seek(struct cwc_cursor *c)
 	return c->sg->length - c->at;
 }
 
-/* Returns the next @len bytes, at least one, and steps past them; or NULL if they are apart. */
+/*
+ * Returns the address of the next @len bytes, and steps past them.  Returns NULL instead if they
+ * are not contiguous, or need mapping.  @len is not 0.
+ */
 static __always_inline u8 *cwc_flat(struct cwc_cursor *c, u32 len)
 {
 	if (!PAGES_ARE_FLAT || cwc_seek(c) < len)
@@ -93,7 +96,7 @@ static __always_inline u8 *cwc_flat(struct cwc_cursor *c, u32 len)
 	return sg_virt(c->sg) + (c->at - len);
 }
 
-/* Follows any write to @len bytes of a list, for machines whose caches need that. */
+/* Flushes @len bytes of a list after a write, on machines whose caches need that. */
 void cwc_flush_pages(struct scatterlist *sg, u32 at, u32 len);
 
 static inline void cwc_written(struct scatterlist *sg, u32 at, u32 len)
@@ -112,7 +115,7 @@ int cwc_walk(const struct cwc_key *key, struct aead_request *req, u32 text_offse
 
 /* Parses a request and serves it: in one step if it is flat and short, and otherwise by a walk. */
 static __always_inline int cwc_serve(const struct cwc_impl *impl, const struct cwc_key *key,
-				     const void *excerpt, struct aead_request *req, bool seal,
+				     const void *packet_key, struct aead_request *req, bool seal,
 				     enum cwc_layout layout, const u8 *salt, const u8 *iv)
 {
 	u32 offset = cwc_text_offset(req, layout);
@@ -134,7 +137,7 @@ static __always_inline int cwc_serve(const struct cwc_impl *impl, const struct c
 	if (!msg.in || !msg.out)
 		goto scattered;
 	msg.tag = (seal ? msg.out : (u8 *)msg.in) + msg.len;
-	err = cwc_crypt(seal, impl, key, excerpt, &msg);
+	err = cwc_crypt(seal, impl, key, packet_key, &msg);
 	cwc_written(req->dst, offset, msg.len + (seal ? msg.tag_len : 0));
 	return err;
 scattered:
@@ -150,7 +153,7 @@ int cwcesp_aes_open(struct crypto_aead *tfm, struct aead_request *req, const u8 
 int cwc_setauthsize(struct crypto_aead *tfm, unsigned int authsize);
 int cwcesp_setauthsize(struct crypto_aead *tfm, unsigned int authsize);
 
-/* Every driver outranks this, and no instance of a template does. */
+/* An instance of a template has at most this priority, so that every driver outranks it. */
 #define CWC_TEMPLATE_MAX_PRIORITY 399
 
 int cwcesp_create(struct crypto_template *tmpl, struct rtattr **tb);

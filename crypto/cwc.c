@@ -19,7 +19,7 @@ struct cwc_instance_ctx {
 struct cwc_tfm_ctx {
 	struct crypto_skcipher *ctr;
 	struct crypto_cipher *cipher;
-	/* A struct cwc_key, as far as its powers. */
+	/* This holds the start of a struct cwc_key, up to the end of its powers. */
 	u8 space[offsetofend(struct cwc_key, powers) + __alignof__(struct cwc_key)];
 };
 
@@ -102,7 +102,7 @@ static int cwc_ctr(struct aead_request *req)
 	skcipher_request_set_callback(&rctx->ctr_req, aead_request_flags(req), cwc_ctr_done, req);
 	skcipher_request_set_crypt(&rctx->ctr_req, src, dst, msg->len, rctx->iv);
 	err = crypto_skcipher_encrypt(&rctx->ctr_req);
-	/* The kernel's ctr template leaves its last block of key stream there. */
+	/* The kernel's ctr template leaves its last block of key stream on the stack. */
 	wipe_deep_stack();
 	return err;
 }
@@ -246,13 +246,16 @@ static struct crypto_template cwc_templates[] = {
 	{ .name = "cwciv", .create = cwciv_create, .module = THIS_MODULE },
 };
 
-/* Loading no module, for that would be this one. */
+/* CRYPTO_NOLOAD keeps the kernel from asking for a module, which would be this one. */
 static bool __init cwc_instantiate(const char *name)
 {
 	return crypto_has_alg(name, CRYPTO_ALG_TYPE_AEAD, CRYPTO_ALG_TYPE_MASK | CRYPTO_NOLOAD);
 }
 
-/* The drivers come first, so that nobody who asks meanwhile is left with a template. */
+/*
+ * The drivers are registered first, so that a caller who asks meanwhile is not left with a
+ * template.  Their self-test of the portable code also covers the templates, which use it.
+ */
 static int __init cwc_module_init(void)
 {
 	int err = cwc_add_drivers();
@@ -261,7 +264,7 @@ static int __init cwc_module_init(void)
 		return err;
 	/* A template is refused only if it is registered already. */
 	WARN_ON(crypto_register_templates(cwc_templates, ARRAY_SIZE(cwc_templates)));
-	/* So that /proc/crypto lists both names, also where this CPU has no driver. */
+	/* Have /proc/crypto list both names, even where this CPU has no driver. */
 	if (cwc_instantiate("cwc(aes)"))
 		cwc_instantiate("cwcesp(cwc(aes))");
 	return 0;
@@ -273,7 +276,7 @@ static void __exit cwc_module_exit(void)
 	cwc_remove_drivers();
 }
 
-/* When built in, those instances are to have the best AES and counter mode. */
+/* When this is built in, it starts late, so that those instances get the best AES drivers. */
 late_initcall(cwc_module_init);
 module_exit(cwc_module_exit);
 
@@ -284,7 +287,10 @@ MODULE_ALIAS_CRYPTO("cwc");
 MODULE_ALIAS_CRYPTO("cwc_base");
 MODULE_ALIAS_CRYPTO("cwcesp");
 MODULE_ALIAS_CRYPTO("cwciv");
-/* For an initramfs.  With a softdep, modprobe would ignore an "install" line that blocks us. */
+/*
+ * These tell an initramfs what the template needs.  They are not softdeps, with which modprobe
+ * would ignore an "install" line that blocks this module.
+ */
 MODULE_INFO(weakdep, "crypto-ctr");
 MODULE_INFO(weakdep, "crypto-aes");
 MODULE_IMPORT_NS("CRYPTO_INTERNAL");

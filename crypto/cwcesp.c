@@ -16,13 +16,13 @@
 
 struct cwcesp_tfm_ctx {
 	struct crypto_aead *child;
-	u8 salt[CWC_ESP_SALT_SIZE];	/* cwcesp's */
-	bool direct;			/* cwciv's: the child is our driver */
-	atomic64_t last_iv;		/* cwciv's */
+	u8 salt[CWC_ESP_SALT_SIZE];	/* used by cwcesp only */
+	bool direct;			/* cwciv only: the child is our own driver */
+	atomic64_t last_iv;		/* cwciv only */
 };
 
 struct cwciv_request_ctx {
-	u8 iv[CWC_ESP_IV_SIZE];		/* not req->iv, which requests in flight may share */
+	u8 iv[CWC_ESP_IV_SIZE];		/* req->iv may be shared by requests in flight */
 	struct aead_request child_req;	/* must be last */
 };
 
@@ -137,7 +137,10 @@ static bool cwciv_lengths_ok(const struct aead_request *req)
 	return cwc_is_esp_header(req->assoclen) && req->cryptlen >= CWC_ESP_IV_SIZE;
 }
 
-/* As with seqiv, the destination ends up a whole packet.  ESP's two lists share their header. */
+/*
+ * Writes the header and the IV to the destination, which must end up a whole packet, as with
+ * seqiv.  ESP's two lists share their header, and then only the IV is written.
+ */
 static void cwciv_put_header(struct aead_request *req, const u8 *iv)
 {
 	u8 header[CWC_ESP_HEADER_MAX + CWC_ESP_IV_SIZE];

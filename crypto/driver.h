@@ -26,7 +26,10 @@
 #endif
 #include "fips.h"
 
-/* One name of the crypto API, on one implementation.  A model is one without an implementation. */
+/*
+ * A driver offers one of the crypto API's names on one implementation.  Each module has a template
+ * for every name, with no implementation set, and its drivers are copies of those.
+ */
 struct driver {
 	const struct impl *impl;
 	union {
@@ -35,11 +38,11 @@ struct driver {
 		struct shash_alg shash;
 		struct skcipher_alg skcipher;
 	};
-	const char *prefix;		/* of the implementation's name, in the driver's */
+	const char *prefix;		/* the start of the driver's name */
 	/* Calls register_driver(), or returns 0 if there is to be no such driver. */
 	int (*add)(struct driver *driver);
 	int variant;			/* for the algorithm's own use */
-	struct crypto_alg *base;	/* while it is registered */
+	struct crypto_alg *base;	/* set while the driver is registered */
 	struct list_head list;
 };
 
@@ -50,8 +53,8 @@ struct driver {
 struct algorithm {
 	const struct impl *impls;	/* the table's first row */
 	size_t row_size;
-	const struct driver *models;
-	unsigned int model_count;
+	const struct driver *templates;
+	unsigned int template_count;
 #ifndef CWC_IN_TREE
 	const struct impl **preferred;	/* receives the best implementation that passed */
 	selftest_fn *selftest;
@@ -60,14 +63,14 @@ struct algorithm {
 };
 
 #ifdef CWC_IN_TREE
-/* Initialises a struct algorithm from NAME_impls[] and the file's models[]. */
+/* Initialises a struct algorithm from NAME_impls[] and the file's templates[]. */
 #define ALGORITHM(name) {								\
-	&name##_impls[0].id, sizeof(name##_impls[0]), models, ARRAY_SIZE(models),	\
+	&name##_impls[0].id, sizeof(name##_impls[0]), templates, ARRAY_SIZE(templates),	\
 }
 #else
-/* Initialises a struct algorithm from the library's NAME_* and the file's models[]. */
+/* Initialises a struct algorithm from the library's NAME_* and the file's templates[]. */
 #define ALGORITHM(name) {								\
-	&name##_impls[0].id, sizeof(name##_impls[0]), models, ARRAY_SIZE(models),	\
+	&name##_impls[0].id, sizeof(name##_impls[0]), templates, ARRAY_SIZE(templates),	\
 	&name##_preferred, name##_selftest,						\
 }
 #endif
@@ -108,8 +111,8 @@ static inline int __init list_impl(struct algorithm *alg, const struct impl *imp
 	list_for_each_entry(worse, &alg->drivers, list)
 		if (impl_priority(worse->impl) < impl_priority(impl))
 			break;
-	for (unsigned int i = 0; i < alg->model_count; i++) {
-		driver = kmemdup(&alg->models[i], sizeof(*driver), GFP_KERNEL);
+	for (unsigned int i = 0; i < alg->template_count; i++) {
+		driver = kmemdup(&alg->templates[i], sizeof(*driver), GFP_KERNEL);
 		if (!driver)
 			return -ENOMEM;
 		driver->impl = impl;
@@ -150,7 +153,7 @@ static inline int __init list_impls(struct algorithm *alg)
 			continue;
 		}
 		pr_err("%s%s failed its self-test and is not registered: vector %d\n",
-		       alg->models[0].prefix, impl->name, vector);
+		       alg->templates[0].prefix, impl->name, vector);
 		/* The others, and CWC's templates, are no use without the portable one. */
 		if (impl == alg->impls)
 			err = -ELIBBAD;

@@ -7,8 +7,8 @@
 #include <linux/printk.h>
 
 /*
- * Every module's first step.  None of our algorithms is approved, and with fips=1
- * the kernel panics if an unsigned module, which any user can autoload, registers one.
+ * Every module calls this first.  None of our algorithms is approved, and with fips=1 the kernel
+ * panics if an unsigned module, which any user can autoload, registers one.
  */
 static inline int refuse_fips_mode(void)
 {

@@ -40,7 +40,7 @@ static int __init hash127_add(struct driver *driver)
 	return register_driver(driver, shash, base);
 }
 
-static const struct driver models[] __initconst = { {
+static const struct driver templates[] __initconst = { {
 	.prefix = "hash127-",
 	.add = hash127_add,
 	.shash = {

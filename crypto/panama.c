@@ -26,12 +26,12 @@ struct panama_tfm_ctx {
 
 struct panama_request_ctx {
 	struct panama_ctx stream;
-	u8 iv[PANAMA_IV_SIZE];		/* that began the stream */
-	u8 marker[PANAMA_IV_SIZE];	/* the tfm's, for as long as the stream may go on */
+	u8 iv[PANAMA_IV_SIZE];		/* the IV that began the stream */
+	u8 marker[PANAMA_IV_SIZE];	/* the tfm's marker, while the stream may go on */
 };
 
-/* Maps the next piece of a request: a page at most. */
-static unsigned int next_piece(struct scatter_walk *walk, unsigned int len, u32 flags)
+/* Maps the next bytes of a request, a page at most.  Nothing is mapped while it sleeps. */
+static unsigned int map_next(struct scatter_walk *walk, unsigned int len, u32 flags)
 {
 	if (flags & CRYPTO_TFM_REQ_MAY_SLEEP)
 		cond_resched();
@@ -96,7 +96,7 @@ static int panama_skcipher_crypt(struct skcipher_request *req)
 		scatterwalk_start_at_pos(&src, req->src, 0);
 		scatterwalk_start_at_pos(&dst, req->dst, 0);
 		do {
-			unsigned int n = next_piece(&src, left, req->base.flags);
+			unsigned int n = map_next(&src, left, req->base.flags);
 
 			n = scatterwalk_next(&dst, n);
 			__panama_crypt(impl, &rctx->stream, dst.addr, src.addr, n);
@@ -152,7 +152,7 @@ static int panama_ahash_update(struct ahash_request *req)
 		return 0;
 	scatterwalk_start_at_pos(&src, req->src, 0);
 	do {
-		unsigned int n = next_piece(&src, left, req->base.flags);
+		unsigned int n = map_next(&src, left, req->base.flags);
 
 		__panama_hash_update(hash_impl(req), ahash_request_ctx(req), src.addr, n);
 		scatterwalk_done_src(&src, n);
@@ -200,7 +200,7 @@ static int __init panama_add_hash(struct driver *driver)
 	return 0;
 }
 
-static const struct driver models[] __initconst = { {
+static const struct driver templates[] __initconst = { {
 	.prefix = "panama-",
 	.add = panama_add_cipher,
 	.skcipher = {

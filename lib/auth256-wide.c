@@ -5,7 +5,7 @@
 
 #include "auth256.h"
 
-/* Adding up the lanes ends each FPU region, and takes as long as 4 KiB. */
+/* An FPU region ends by adding up the lanes, which costs as much as 4 KiB, so it is long. */
 #define MAX_REGION 65536
 
 static_assert(sizeof_field(struct auth256_wide, work) >= HASH256_WORK_SIZE(64) + 63);
@@ -66,7 +66,7 @@ int auth256_wide_update(struct auth256_wide *ctx, const u8 *data, size_t len)
 	const struct hash256_key key = key_of(ctx);
 	size_t n;
 
-	/* The padding takes a byte at least.  An ended stream has no r. */
+	/* The padding needs at least one more byte of r.  A stream that has ended has none. */
 	if (len >= ctx->r_len - state_of(ctx)->len - ctx->buffered)
 		return -EINVAL;
 	if (ctx->b == 1) {

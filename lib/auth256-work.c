@@ -11,7 +11,7 @@ struct work_area {
 
 static struct work_area __percpu *work_areas;
 
-/* An interrupt that finds it taken does without. */
+/* An interrupt that finds this CPU's area taken gets NULL, and hashes pair by pair. */
 void *auth256_get_work(void)
 {
 	preempt_disable();

@@ -18,9 +18,9 @@
 
 #include "auth256.h"
 
-/* A span takes one FPU region. */
+/* The most bytes that one FPU region hashes. */
 #define MAX_SPAN 16384
-/* Fewer bytes than this take longer in a batch of their own than pair by pair. */
+/* A circuit always takes the time of a whole batch, so fewer bytes than this go pair by pair. */
 #define MIN_BATCH(word_size) (2048 + 128 * (word_size))
 
 static noinline void key_stream(u8 *out, size_t len, const struct aes_enckey *aes, u64 counter)
@@ -68,7 +68,7 @@ static void hash_from(size_t start, struct hash256_state *state, const struct ha
 	}
 	state->has_points = true;
 	memzero_explicit(r, sizeof(r));
-	/* After the last pair, interpolating does this. */
+	/* After the last pair, hash256_update() wipes the stack once it has interpolated. */
 	if (!span->last)
 		wipe_deep_stack();
 }
@@ -225,7 +225,7 @@ int auth256_mac(const u8 *r, size_t r_len, const u8 pad[AUTH256_TAG_SIZE],
 }
 EXPORT_SYMBOL_GPL(auth256_mac);
 
-/* Returns the key whose first @len bytes are those that this writes to @cache. */
+/* Fills @cache with the first @len bytes of key stream, and returns a key that uses it. */
 static struct hash256_key fill(const struct auth256_impl *impl, const struct aes_enckey *aes,
 			       u8 *cache, size_t len)
 {
@@ -250,7 +250,7 @@ void auth256_prepare(const struct auth256_impl *impl, struct auth256_key *key,
 		blake2s_init_key(&key->prf, AUTH256_TAG_SIZE, raw, AUTH256_KEY_SIZE);
 		blake2s_update(&key->prf, &first, 1);
 		prf_generic(&key->prf, &first, 0, hash_key);
-		/* That byte is still in the buffer, and a tag's is the next number. */
+		/* That byte is still in the buffer.  A tag's input begins with the next number. */
 		key->prf.buf[0]++;
 		raw = hash_key;
 	}
@@ -266,7 +266,7 @@ EXPORT_SYMBOL_IN_TREE(auth256_prepare);
 int auth256_process(const struct auth256_key *key, struct auth256_stream *stream, const u8 *data,
 		    size_t len, u8 *out)
 {
-	/* Its contents are read through the pointer, which orders them after it. */
+	/* The cache is read only through this pointer, so the dependency orders those reads. */
 	const struct auth256_long_cache *cache = READ_ONCE(key->long_cache);
 	int err = 0;
 

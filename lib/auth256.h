@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Hash256 and Auth256, as their implementations and the crypto API's side see them. */
+/* Hash256's and Auth256's interface to their implementations below, and to crypto/ above. */
 #ifndef _CWC_LIB_AUTH256_H
 #define _CWC_LIB_AUTH256_H
 
@@ -15,14 +15,17 @@
 
 enum auth256_variant { HASH256, AUTH256, AUTH256WC, AUTH256_VARIANTS };
 
-/* A stretch of the padded message, and its part of the key r.  It has at least one pair. */
+/* One or more pairs of blocks of the padded message, and the matching part of the key r. */
 struct hash256_span {
 	const u8 *m;
-	/* A multiple of HASH256_PAIR_SIZE. */
+	/* The length of @m, which is a multiple of HASH256_PAIR_SIZE. */
 	size_t len;
 	/* One more pair that follows @m, or NULL. */
 	const u8 *last;
-	/* Or NULL, for the AES-256 key stream from block number @counter, a multiple of 4. */
+	/*
+	 * The key.  If it is NULL, the key is the AES-256 key stream from block number @counter,
+	 * which is a multiple of 4.
+	 */
 	const u8 *r;
 	const struct aes_enckey *aes;
 	u64 counter;
@@ -53,7 +56,7 @@ struct auth256_impl {
 	void (*key_stream)(u8 *out, size_t len, const struct aes_enckey *aes);
 	/* Finishes F over 16 or 32 bytes.  @prf has taken the key, and then the byte @first. */
 	void (*prf)(const struct blake2s_ctx *prf, u8 first, const u8 *in, size_t len, u8 *out);
-	/* The paper's circuit, and the bytes in its word. */
+	/* The paper's bitsliced circuit, and the size in bytes of the words that it works on. */
 	hash256_sliced_fn *sliced;
 	u8 word_size;
 };
@@ -66,11 +69,11 @@ struct auth256_impl {
 #define AUTH256_WORK_SIZE HASH256_WORK_SIZE(16)
 void *auth256_get_work(void);
 void auth256_put_work(void *work);
-/* In the kernel, these come first and last. */
+/* The module calls these as it loads and as it unloads. */
 int auth256_alloc_work(void);
 void auth256_free_work(void);
 
-/* The circuits spill further than one frame may reach. */
+/* Overwrites the stack that a circuit used, which is more than one frame may have. */
 static noinline __maybe_unused void wipe_circuit_stack(void)
 {
 	u8 stack[FEW_REGISTERS ? 256 : 768] __uninitialized;
@@ -80,7 +83,7 @@ static noinline __maybe_unused void wipe_circuit_stack(void)
 }
 
 extern const struct auth256_impl auth256_impls[];
-/* auth256_mac()'s. */
+/* The implementation that auth256_mac() uses. */
 extern const struct impl *auth256_preferred;
 
 /* The paper's r: @len bytes in memory, and then the key stream of @aes. */
@@ -91,9 +94,9 @@ struct hash256_key {
 	const struct aes_enckey *aes;
 };
 
-/* The key stream that every key stores: enough for Ethernet's packets. */
+/* Every key stores this much of its key stream, which is enough for Ethernet's packets. */
 #define HASH256_CACHE_SIZE	1536
-/* And that which a key for longer messages may be given: as much as stays within 16 KiB. */
+/* A key that meets longer messages may store this much, so that it allocates under 16 KiB. */
 #define HASH256_LONG_CACHE_SIZE	(15 * 1024)
 
 struct auth256_long_cache {
@@ -103,12 +106,12 @@ struct auth256_long_cache {
 
 struct auth256_key {
 	struct hash256_key hash;
-	/* NULL, or from auth256_fill_cache().  It may be set while the key is in use. */
+	/* This is NULL until auth256_fill_cache() has filled one, which may be during use. */
 	struct auth256_long_cache *long_cache;
 	enum auth256_variant variant;
 	struct blake2s_ctx prf;
 	struct aes_enckey aes;
-	/* With room to start on a cache line. */
+	/* The extra 63 bytes let the key stream start on a cache line. */
 	u8 cache[HASH256_CACHE_SIZE + 63];
 };
 
@@ -126,7 +129,7 @@ void hash256_key_stream(const struct auth256_impl *impl, u8 *out, size_t len,
 void auth256_prf(const struct auth256_impl *impl, const struct blake2s_ctx *prf, u8 first,
 		 const u8 *in, size_t len, u8 *out);
 
-/* auth256_mac() on an implementation of the caller's choice. */
+/* Does what auth256_mac() does, on an implementation of the caller's choice. */
 int __auth256_mac(const struct auth256_impl *impl, const u8 *r, size_t r_len, const u8 *pad,
 		  const u8 *message, size_t len, u8 *tag);
 void auth256_prepare(const struct auth256_impl *impl, struct auth256_key *key,

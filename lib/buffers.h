@@ -12,7 +12,7 @@ static inline bool overlap(const void *a, size_t a_len, const void *b, size_t b_
 	return (distance < a_len && b_len) || (-distance < b_len && a_len);
 }
 
-/* An input may be its own output. */
+/* Whether the two overlap other than exactly.  Working in place is allowed. */
 static inline bool overlap_partly(const void *in, const void *out, size_t len)
 {
 	return in != out && overlap(in, len, out, len);

@@ -6,8 +6,8 @@
 #define LIMB_MASK (BIT_ULL(LIMB_BITS) - 1)
 
 /*
- * A dot product under way: [i][j] sums limb i of each piece times word j of its
- * power.  P127_POWERS products of 48 by 64 bits stay below 2^116.
+ * The partial sums of a dot product.  sum[i][j] adds up limb i of each coefficient times word j of
+ * its power.  P127_POWERS products of 48 by 64 bits stay below 2^116.
  */
 struct cwc_dot {
 	p127_wide sum[2][2];
@@ -17,13 +17,16 @@ struct cwc_limbs {
 	u64 low, high;
 };
 
-static __always_inline struct cwc_limbs cwc_load(const u8 *piece)
+static __always_inline struct cwc_limbs cwc_load(const u8 *coeff)
 {
-	return (struct cwc_limbs){ get_unaligned_be64(piece + 4) & LIMB_MASK,
-				   get_unaligned_be64(piece) >> (64 - LIMB_BITS) };
+	return (struct cwc_limbs){ get_unaligned_be64(coeff + 4) & LIMB_MASK,
+				   get_unaligned_be64(coeff) >> (64 - LIMB_BITS) };
 }
 
-/* Pads 1 to 11 bytes, by loads that overlap: reading back a padded copy would stall. */
+/*
+ * Loads 1 to 11 bytes, padded with zeros.  It uses loads that overlap, because reading back a
+ * padded copy would stall.
+ */
 static __always_inline struct cwc_limbs cwc_load_last(const u8 *start, unsigned int len)
 {
 	const u8 *end = start + len;
@@ -43,10 +46,10 @@ static __always_inline struct cwc_limbs cwc_load_last(const u8 *start, unsigned 
 	return (struct cwc_limbs){ (top & 0xffff) << 32, top >> 16 };
 }
 
-static __always_inline void cwc_dot_add(struct cwc_dot *dot, struct cwc_limbs piece,
+static __always_inline void cwc_dot_add(struct cwc_dot *dot, struct cwc_limbs coeff,
 					const struct p127 *power)
 {
-	u64 low = piece.low, high = piece.high;
+	u64 low = coeff.low, high = coeff.high;
 
 	dot->sum[0][0] = wide_mac(dot->sum[0][0], low, power->lo);
 	dot->sum[0][1] = wide_mac(dot->sum[0][1], low, power->hi);
@@ -54,7 +57,7 @@ static __always_inline void cwc_dot_add(struct cwc_dot *dot, struct cwc_limbs pi
 	dot->sum[1][1] = wide_mac(dot->sum[1][1], high, power->hi);
 }
 
-/* Returns @h * @power + @dot.  The high limb's sums are three words, at 2^48. */
+/* Returns @h * @power + @dot.  The high limb's sums make three words, whose weight is 2^48. */
 static __always_inline struct p127 cwc_dot_fold(const struct cwc_dot *dot, struct p127 h,
 						struct p127 power)
 {
@@ -70,17 +73,17 @@ struct p127 cwc_hash_generic(const struct p127 *powers, const u8 *data, size_t l
 			     struct p127 h)
 {
 	while (len) {
-		unsigned int bytes = min_t(size_t, len, P127_POWERS * CWC_PIECE_SIZE);
-		unsigned int pieces = DIV_ROUND_UP(bytes, CWC_PIECE_SIZE);
-		const u8 *end = data + bytes - bytes % CWC_PIECE_SIZE;
-		const struct p127 *power = powers + pieces;
+		unsigned int bytes = min_t(size_t, len, P127_POWERS * CWC_COEFF_SIZE);
+		unsigned int coeffs = DIV_ROUND_UP(bytes, CWC_COEFF_SIZE);
+		const u8 *end = data + bytes - bytes % CWC_COEFF_SIZE;
+		const struct p127 *power = powers + coeffs;
 		struct cwc_dot dot = {};
 
-		for (; data < end; data += CWC_PIECE_SIZE)
+		for (; data < end; data += CWC_COEFF_SIZE)
 			cwc_dot_add(&dot, cwc_load(data), --power);
 		if (power != powers)
-			cwc_dot_add(&dot, cwc_load_last(data, bytes % CWC_PIECE_SIZE), powers);
-		h = cwc_dot_fold(&dot, h, powers[pieces - 1]);
+			cwc_dot_add(&dot, cwc_load_last(data, bytes % CWC_COEFF_SIZE), powers);
+		h = cwc_dot_fold(&dot, h, powers[coeffs - 1]);
 		len -= bytes;
 	}
 	return h;
@@ -88,5 +91,5 @@ struct p127 cwc_hash_generic(const struct p127 *powers, const u8 *data, size_t l
 
 void cwc_hash_header(const struct p127 *powers, const u8 *data, size_t len, struct p127 *h)
 {
-	*h = p127_mul(cwc_short_piece(data, len), powers[0]);
+	*h = p127_mul(cwc_header_coeff(data, len), powers[0]);
 }

@@ -5,31 +5,31 @@
 
 struct workspace {
 	struct cwc_key key;
-	u8 excerpt[sizeof(struct cwc_key)];
+	u8 packet_key[sizeof(struct cwc_key)];
 	u8 input[CWC_VECTOR_MAX_INPUT];
 	u8 text[CWC_VECTOR_MAX_INPUT];
 };
 
 static_assert(sizeof(struct workspace) <= SELFTEST_SCRATCH_SIZE);
 
-/* In place, whole, and with or without the implementation's excerpt. */
+/* Seals and opens a whole message in place.  @packet_key may be NULL. */
 static bool __init whole_passes(struct workspace *w, const struct cwc_vector *v,
-				const struct cwc_message *msg, const void *excerpt)
+				const struct cwc_message *msg, const void *packet_key)
 {
 	const struct cwc_impl *impl = w->key.impl;
 	const u8 *plaintext = msg->ad + msg->ad_len;
 
 	/* Only the right ciphertext has this tag. */
 	memcpy(w->text, plaintext, v->len);
-	if (cwc_seal_message(impl, &w->key, excerpt, msg) ||
+	if (cwc_seal_message(impl, &w->key, packet_key, msg) ||
 	    memcmp(msg->tag, v->tag, CWC_TAG_SIZE) ||
-	    cwc_open_message(impl, &w->key, excerpt, msg) || memcmp(w->text, plaintext, v->len))
+	    cwc_open_message(impl, &w->key, packet_key, msg) || memcmp(w->text, plaintext, v->len))
 		return false;
 
 	/* A forgery is refused, and leaves no plaintext. */
-	cwc_seal_message(impl, &w->key, excerpt, msg);
+	cwc_seal_message(impl, &w->key, packet_key, msg);
 	msg->tag[v->len % CWC_TAG_SIZE] ^= 1;
-	return cwc_open_message(impl, &w->key, excerpt, msg) == -EBADMSG &&
+	return cwc_open_message(impl, &w->key, packet_key, msg) == -EBADMSG &&
 	       (v->len < CWC_BLOCK_SIZE || memcmp(w->text, plaintext, v->len));
 }
 
@@ -38,13 +38,13 @@ static bool __init stream_passes(struct workspace *w, const struct cwc_vector *v
 				 const struct cwc_message *msg, enum cwc_pass pass)
 {
 	size_t cut = v->len / 3, len = min_t(size_t, v->len, CWC_PART_SIZE);
-	const struct cwc_run runs[] = {
+	const struct cwc_segment segs[] = {
 		{ w->text, w->text, cut }, { w->text + cut, w->text + cut, len - cut },
 	};
 	struct cwc_stream stream;
 
 	cwc_begin(&stream, &w->key, msg);
-	cwc_pass_runs(&stream, pass, runs + !cut, ARRAY_SIZE(runs) - !cut, len);
+	cwc_pass_segments(&stream, pass, segs + !cut, ARRAY_SIZE(segs) - !cut, len);
 	cwc_pass(&stream, pass, w->text + len, v->len - len, w->text + len);
 	return !cwc_end(&stream, false, (u8 *)v->tag, CWC_TAG_SIZE);
 }
@@ -63,9 +63,9 @@ static bool __init passes(const struct cwc_impl *impl, struct workspace *w,
 	};
 	if (cwc_prepare_aes(&w->key, impl, w->input, v->keylen) || !whole_passes(w, v, &msg, NULL))
 		return false;
-	if (impl->excerpt) {
-		impl->excerpt(&w->key, w->excerpt);
-		if (!whole_passes(w, v, &msg, w->excerpt))
+	if (impl->copy_packet_key) {
+		impl->copy_packet_key(&w->key, w->packet_key);
+		if (!whole_passes(w, v, &msg, w->packet_key))
 			return false;
 	}
 	memcpy(w->text, ad + v->assoclen, v->len);

@@ -17,7 +17,7 @@
 
 /* The fewest whole blocks that are also whole pieces of the hash. */
 #define UNIT_SIZE	48U
-#define SEAM_SIZE	sizeof_field(struct cwc_stream, seam)
+#define SEAM_SIZE	sizeof_field(struct cwc_stream, pending)
 
 static_assert(sizeof(struct aes_enckey) <= sizeof_field(struct cwc_key, cipher));
 
@@ -121,7 +121,7 @@ static __always_inline void cwc_ctr(const struct cwc_impl *impl, const struct cw
 
 static __always_inline bool cwc_stitches(const struct cwc_impl *impl, size_t len)
 {
-	return impl->stitched && len >= impl->lead + impl->stride;
+	return impl->stitched && len >= impl->ctr_ahead + impl->stride;
 }
 
 /* Seals or opens the @len bytes of text that begin at byte @at, and continues @h over them. */
@@ -133,7 +133,7 @@ static __always_inline void cwc_text(const struct cwc_impl *impl, const struct c
 	u32 lead = 0, stitched = 0, end;
 
 	if (cwc_stitches(impl, len)) {
-		lead = seal ? impl->lead : 0;
+		lead = seal ? impl->ctr_ahead : 0;
 		stitched = rounddown(len - lead, (u32)impl->stride);
 	}
 	end = lead + stitched;
@@ -189,13 +189,14 @@ static __always_inline int cwc_finish(const struct cwc_impl *impl, const struct 
 
 /* Returns -EAGAIN if the implementation has no routine for this packet. */
 static __always_inline int cwc_packet(const struct cwc_impl *impl, const struct cwc_key *key,
-				      const void *excerpt, bool seal, const struct cwc_message *msg)
+				      const void *packet_key, bool seal,
+				      const struct cwc_message *msg)
 {
 	u8 whole[CWC_TAG_SIZE] __uninitialized;
 	int err;
 
 	if (impl->packet)
-		return impl->packet(key, excerpt, seal, msg);
+		return impl->packet(key, packet_key, seal, msg);
 	if (!impl->fused ||
 	    !impl->fused(key, seal, msg, cwc_tag_space(seal, whole, msg->tag, msg->tag_len)))
 		return -EAGAIN;
@@ -207,10 +208,11 @@ static __always_inline int cwc_packet(const struct cwc_impl *impl, const struct 
 
 /* Serves a message that fits one FPU region. */
 static __always_inline int cwc_short(const struct cwc_impl *impl, const struct cwc_key *key,
-				     const void *excerpt, bool seal, const struct cwc_message *msg)
+				     const void *packet_key, bool seal,
+				     const struct cwc_message *msg)
 {
-	bool packet = likely(cwc_is_short_piece(msg->ad_len));
-	int err = packet ? cwc_packet(impl, key, excerpt, seal, msg) : -EAGAIN;
+	bool packet = likely(cwc_is_header_len(msg->ad_len));
+	int err = packet ? cwc_packet(impl, key, packet_key, seal, msg) : -EAGAIN;
 	bool stitched = cwc_stitches(impl, msg->len);
 	struct p127 h __uninitialized;
 
@@ -240,7 +242,7 @@ static __always_inline int cwc_short(const struct cwc_impl *impl, const struct c
 
 static __always_inline void cwc_flush(const struct cwc_impl *impl, struct cwc_stream *s)
 {
-	impl->hash(s->key, s->seam, s->filled, &s->hash);
+	impl->hash(s->key, s->pending, s->filled, &s->hash);
 	s->filled = 0;
 }
 
@@ -248,7 +250,7 @@ static __always_inline void cwc_flush(const struct cwc_impl *impl, struct cwc_st
 static void cwc_fill_seam(struct cwc_stream *s, enum cwc_pass pass, const u8 *in, size_t len,
 			  u8 *out)
 {
-	u8 *seam = s->seam + s->filled;
+	u8 *seam = s->pending + s->filled;
 
 	if (pass != CWC_SEAL)
 		memcpy(seam, in, len);
@@ -297,7 +299,7 @@ static __always_inline void cwc_run(const struct cwc_impl *impl, struct cwc_stre
 
 /* Makes a pass over some of a message's bytes.  For the last two passes, they are the tag. */
 static __always_inline int cwc_stream_steps(const struct cwc_impl *impl, struct cwc_stream *s,
-					    enum cwc_pass pass, const struct cwc_run *runs,
+					    enum cwc_pass pass, const struct cwc_segment *segs,
 					    u32 count, u32 len)
 {
 	/* The associated data and the text each end a piece. */
@@ -305,18 +307,18 @@ static __always_inline int cwc_stream_steps(const struct cwc_impl *impl, struct 
 		cwc_flush(impl, s);
 	if (pass >= CWC_TAG)
 		return cwc_finish(impl, s->key, pass == CWC_TAG, &s->counter, &s->hash, s->ad_len,
-				  s->len, runs->out, len);
+				  s->len, segs->out, len);
 
 	if (impl->scattered && count > 1 && pass >= CWC_SEAL && !s->filled &&
 	    (s->len + len == s->end || len % UNIT_SIZE == 0)) {
 		struct cwc_counter counter = cwc_counter_at(&s->counter, s->len);
 
-		impl->scattered(s->key, pass == CWC_SEAL, &counter, runs, len, &s->hash);
+		impl->scattered(s->key, pass == CWC_SEAL, &counter, segs, len, &s->hash);
 		s->len += len;
 		return 0;
 	}
-	for (; count--; runs++)
-		cwc_run(impl, s, pass, runs->in, runs->len, runs->out);
+	for (; count--; segs++)
+		cwc_run(impl, s, pass, segs->in, segs->len, segs->out);
 	return 0;
 }
 
@@ -346,51 +348,52 @@ static __always_inline bool is_row(const struct cwc_impl *impl, size_t n)
 static_assert(ARRAY_SIZE(cwc_impls) <= 9, "ON_ROW() needs a case for each row");
 
 static noinline int cwc_steps(const struct cwc_impl *impl, struct cwc_stream *s, enum cwc_pass pass,
-			      const struct cwc_run *runs, u32 count, u32 len)
+			      const struct cwc_segment *segs, u32 count, u32 len)
 {
-	return ON_ROW(impl, stream_steps, s, pass, runs, count, len);
+	return ON_ROW(impl, stream_steps, s, pass, segs, count, len);
 }
 
-void cwc_pass_runs(struct cwc_stream *s, enum cwc_pass pass, const struct cwc_run *runs, u32 count,
-		   u32 len)
+void cwc_pass_segments(struct cwc_stream *s, enum cwc_pass pass, const struct cwc_segment *segs,
+		       u32 count, u32 len)
 {
 	struct fpu_region region __uninitialized;
 	const struct cwc_impl *impl;
 
 	if (pass == CWC_ERASE) {
-		for (; count--; runs++)
-			memset(runs->out, 0, runs->len);
+		for (; count--; segs++)
+			memset(segs->out, 0, segs->len);
 		return;
 	}
 	impl = impl_enter(s->key->impl, cwc_impls, &region);
-	cwc_steps(impl, s, pass, runs, count, len);
+	cwc_steps(impl, s, pass, segs, count, len);
 	impl_leave(impl, &region);
 	wipe_stream_stack();
 }
-EXPORT_SYMBOL_IN_TREE(cwc_pass_runs);
+EXPORT_SYMBOL_IN_TREE(cwc_pass_segments);
 
-int cwc_end_runs(struct cwc_stream *s, enum cwc_pass pass, const struct cwc_run *runs, u32 count,
-		 u32 len, bool seal)
+int cwc_end_segments(struct cwc_stream *s, enum cwc_pass pass, const struct cwc_segment *segs,
+		     u32 count, u32 len, bool seal)
 {
 	struct fpu_region region __uninitialized;
 	const struct cwc_impl *impl = impl_enter(s->key->impl, cwc_impls, &region);
 	int err;
 
 	if (count)
-		cwc_steps(impl, s, pass, runs, count, len);
-	err = cwc_steps(impl, s, seal ? CWC_TAG : CWC_VERIFY, runs + count, 1, runs[count].len);
+		cwc_steps(impl, s, pass, segs, count, len);
+	err = cwc_steps(impl, s, seal ? CWC_TAG : CWC_VERIFY, segs + count, 1, segs[count].len);
 	impl_leave(impl, &region);
 	wipe_words((long *)s, sizeof(*s) / sizeof(long));
 	wipe_stream_stack();
 	return err;
 }
-EXPORT_SYMBOL_IN_TREE(cwc_end_runs);
+EXPORT_SYMBOL_IN_TREE(cwc_end_segments);
 
 void cwc_pass(struct cwc_stream *stream, enum cwc_pass pass, const u8 *in, size_t len, u8 *out)
 {
 	for (size_t n, done = 0; done < len; done += n) {
 		n = min_t(size_t, len - done, CWC_PART_SIZE);
-		cwc_pass_runs(stream, pass, &(struct cwc_run){ in + done, out + done, n }, 1, n);
+		cwc_pass_segments(stream, pass, &(struct cwc_segment){ in + done, out + done, n },
+				  1, n);
 	}
 }
 EXPORT_SYMBOL_IN_TREE(cwc_pass);
@@ -404,7 +407,7 @@ void cwc_begin(struct cwc_stream *stream, const struct cwc_key *key, const struc
 	stream->end = msg->len;
 	stream->filled = 0;
 	stream->hash = (struct p127){};
-	if (msg->ad && cwc_is_short_piece(msg->ad_len)) {
+	if (msg->ad && cwc_is_header_len(msg->ad_len)) {
 		stream->ad_len = msg->ad_len;
 		cwc_hash_header(key->powers, msg->ad, msg->ad_len, &stream->hash);
 	} else if (msg->ad) {
@@ -415,7 +418,8 @@ EXPORT_SYMBOL_IN_TREE(cwc_begin);
 
 int cwc_end(struct cwc_stream *stream, bool seal, u8 *tag, size_t tag_len)
 {
-	return cwc_end_runs(stream, CWC_TAG, &(struct cwc_run){ NULL, tag, tag_len }, 0, 0, seal);
+	return cwc_end_segments(stream, CWC_TAG, &(struct cwc_segment){ NULL, tag, tag_len }, 0, 0,
+				seal);
 }
 EXPORT_SYMBOL_IN_TREE(cwc_end);
 
@@ -433,7 +437,8 @@ static noinline int cwc_long(const struct cwc_key *key, bool seal, const struct 
 }
 
 static __always_inline int cwc_whole(const struct cwc_impl *impl, const struct cwc_key *key,
-				     const void *excerpt, bool seal, const struct cwc_message *msg)
+				     const void *packet_key, bool seal,
+				     const struct cwc_message *msg)
 {
 	struct fpu_region region __uninitialized;
 	int err;
@@ -441,21 +446,21 @@ static __always_inline int cwc_whole(const struct cwc_impl *impl, const struct c
 	if (unlikely((u64)msg->ad_len + msg->len > CWC_REGION_SIZE))
 		return cwc_long(key, seal, msg);
 	impl = impl_enter(impl, cwc_impls, &region);
-	err = ON_ROW(impl, short, key, excerpt, seal, msg);
+	err = ON_ROW(impl, short, key, packet_key, seal, msg);
 	impl_leave(impl, &region);
 	return err;
 }
 
-int cwc_seal_message(const struct cwc_impl *impl, const struct cwc_key *key, const void *excerpt,
+int cwc_seal_message(const struct cwc_impl *impl, const struct cwc_key *key, const void *packet_key,
 		     const struct cwc_message *msg)
 {
-	return cwc_whole(impl, key, excerpt, true, msg);
+	return cwc_whole(impl, key, packet_key, true, msg);
 }
 EXPORT_SYMBOL_IN_TREE(cwc_seal_message);
 
-int cwc_open_message(const struct cwc_impl *impl, const struct cwc_key *key, const void *excerpt,
+int cwc_open_message(const struct cwc_impl *impl, const struct cwc_key *key, const void *packet_key,
 		     const struct cwc_message *msg)
 {
-	return cwc_whole(impl, key, excerpt, false, msg);
+	return cwc_whole(impl, key, packet_key, false, msg);
 }
 EXPORT_SYMBOL_IN_TREE(cwc_open_message);

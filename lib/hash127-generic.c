@@ -9,7 +9,7 @@
 
 struct p127 hash127_load(const u8 words[HASH127_KEY_SIZE])
 {
-	/* The four words' excess, negated.  Modulo p that is the complement, and 2^127 is 1. */
+	/* This cancels the excess.  Modulo p, negating is complementing, and 2^127 is 1. */
 	const struct p127 correction = { ~(SIGN_BITS + 1), ~SIGN_BITS };
 
 	return p127_add((struct p127){ get_unaligned_le64(words) ^ SIGN_BITS,

@@ -9,7 +9,7 @@
 #define WORD		HASH127_WORD_SIZE
 #define MAX_REGION	4096
 
-/* Strides, in words.  A table for one use is on the stack, and so is smaller. */
+/* The strides, in words.  A table for a single message lives on the stack, so it is smaller. */
 #define PREPARED_WORDS	64
 #define ONCE_WORDS	32
 /* Below this many bytes, making a table costs more than it saves. */
@@ -44,7 +44,7 @@ static noinline_for_stack bool hash_with_fpu(const struct hash127_impl *impl, co
 	return true;
 }
 
-/* Hashes as many whole strides of @stride bytes as @impl will, and returns their length. */
+/* Hashes whole strides of @stride bytes, if @impl and the FPU allow, and returns their length. */
 static __always_inline size_t hash_strides(const struct hash127_impl *impl, const void *table,
 					   size_t stride, const u8 *words, size_t len,
 					   struct p127 *h)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* hash127, as its implementations and the crypto API's side see it.  The hash starts at r. */
+/* hash127's interface to its implementations below, and to crypto/ above. */
 #ifndef _LIB_HASH127_H
 #define _LIB_HASH127_H
 
@@ -9,10 +9,13 @@
 
 #define HASH127_WORD_SIZE 4
 
-/* The room that any implementation has for its table, for a stride of so many words. */
+/* No implementation's table is larger than this, for a stride of so many words. */
 #define HASH127_TABLE_SIZE(words) (64 + (words) * 24)
 
-/* The portable implementation has neither step.  It also takes what whole strides leave over. */
+/*
+ * The portable implementation has neither step: it uses hash127_generic().  So do the others, for
+ * the words that are left after the last whole stride.  The hash starts with the value of r.
+ */
 struct hash127_impl {
 	struct impl id;
 	/* Fills a table, aligned as a key is, for a stride of 32 or 64 @words.  Needs no FPU. */
@@ -22,7 +25,7 @@ struct hash127_impl {
 };
 
 extern const struct hash127_impl hash127_impls[];
-/* hash127()'s. */
+/* The implementation that hash127() uses. */
 extern const struct impl *hash127_preferred;
 
 /* Returns the value of r or x. */
@@ -38,7 +41,10 @@ void __hash127(const struct hash127_impl *impl, const struct hash127_key *key,
 	       const u8 x[HASH127_KEY_SIZE], const u8 *words, size_t count,
 	       u8 digest[HASH127_DIGEST_SIZE]);
 
-/* Takes r, x and then a message of bytes, which it pads with 01 and zeros.  It starts as zeros. */
+/*
+ * A stream takes r, then x, and then a message of bytes, which it pads with 01 and zeros.  The
+ * caller zeroes the structure to begin.
+ */
 struct hash127_stream {
 	struct p127 powers[P127_POWERS];
 	struct p127 h, x;

@@ -20,7 +20,7 @@
 
 #include "hash256.h"
 
-/* A test has a word of its own, which counts the operations of each part. */
+/* A test defines its own type of word, and BEGIN_PART(), to count each part's operations. */
 #ifndef BEGIN_PART
 #define BEGIN_PART(...) ((void)0)
 #if WORD_SIZE == 8
@@ -58,7 +58,7 @@ static noinline void add_point(word *sums, const word *values)
 
 	BEGIN_PART("products");
 	add_nibble(sums, a[0], a[1], a[2], a[3], b[0], b[1], b[2], b[3]);
-	barrier();	/* or the compiler keeps both operands, and spills them */
+	barrier();	/* without it, the compiler keeps and spills both operands */
 	add_nibble(sums + 4, a[4], a[5], a[6], a[7], b[4], b[5], b[6], b[7]);
 	barrier();
 	add_nibble(sums + 8, a[0] ^ a[4], a[1] ^ a[5], a[2] ^ a[6], a[3] ^ a[7],
@@ -119,14 +119,14 @@ static __always_inline size_t place(size_t block, size_t k)
 
 /*
  * With b of 64 or more, a segment has b / 8 bytes for each bit of its elements.  This loads
- * @m + @r for the batch that begins at lane @lane, in pieces of that size or of a whole word.
+ * @m + @r for the batch that begins at lane @lane, in chunks of that size or of a whole word.
  * From byte @len on it takes zeros, whose products are zero too.
  */
 #define DEFINE_LOAD_PLANES(bits)								\
 static noinline void load_planes_##bits(word *x, const u8 *m, const u8 *r, size_t len,		\
 					size_t b, size_t lane)					\
 {												\
-	piece##bits zero = { 0 }, *out;								\
+	chunk##bits zero = { 0 }, *out;								\
 												\
 	for (size_t i = 0; i < sizeof(word) / sizeof(zero); i++, lane += 8 * sizeof(zero)) {	\
 		size_t at = round_down(lane, b) * HASH256_PAIR_SIZE + (lane & (b - 1)) / 8;	\
@@ -141,12 +141,12 @@ static noinline void load_planes_##bits(word *x, const u8 *m, const u8 *r, size_
 	}											\
 }
 
-/* The order of lanes does not matter, so nor does that of bytes. */
-typedef u64 piece64 __aligned(1);
+/* The lanes may be in any order, so these loads need not care about byte order. */
+typedef u64 chunk64 __aligned(1);
 DEFINE_LOAD_PLANES(64)
 #if WORD_SIZE > 8
-typedef u64 piece128 __attribute__((vector_size(16))) __aligned(1);
-typedef u64 piece256 __attribute__((vector_size(WORD_SIZE < 32 ? 16 : 32))) __aligned(1);
+typedef u64 chunk128 __attribute__((vector_size(16))) __aligned(1);
+typedef u64 chunk256 __attribute__((vector_size(WORD_SIZE < 32 ? 16 : 32))) __aligned(1);
 DEFINE_LOAD_PLANES(128)
 DEFINE_LOAD_PLANES(256)
 #else
@@ -154,7 +154,7 @@ DEFINE_LOAD_PLANES(256)
 #define load_planes_256 load_planes_64
 #endif
 
-/* One u64 of a word.  To sparse, a vector is no more than that. */
+/* Gives the u64 number @i of a word.  sparse sees a vector as a single u64. */
 #if WORD_SIZE > 8 && !defined(__CHECKER__)
 #define PART(w, i) (w)[i]
 #else
@@ -230,7 +230,7 @@ static __always_inline void load(word *x, const u8 *m, const u8 *r, size_t len, 
 		load_planes_128(x, m, r, len, b, lane);
 	else if (b == 64)
 		load_planes_64(x, m, r, len, b, lane);
-	else if (b > 1 || WORD_SIZE > 16)	/* with which b = 1 has other code */
+	else if (b > 1 || WORD_SIZE > 16)	/* wide CPUs use carry-less code for b = 1 */
 		load_cells(x, m + at, r + at, len - at, b);
 	else
 		load_bits(x, m + at, r + at, len - at);
@@ -270,7 +270,7 @@ static noinline void add_lanes(u64 points[8], word *sums)
 	recombine(points, totals);
 }
 
-/* A hash256_sliced_fn. */
+/* Does what hash256.h says of a hash256_sliced_fn. */
 static __always_inline void hash256_sliced(u64 points[8], void *area, const u8 *m, const u8 *r,
 					   size_t len, unsigned int b)
 {

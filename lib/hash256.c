@@ -47,7 +47,7 @@ static __always_inline void exchange_word(u64 *lo, u64 *hi, unsigned int bit)
 	*hi ^= t;
 }
 
-/* Written out, because compilers leave such loops rolled and the words in memory. */
+/* This loop is written out, because compilers would leave it rolled and the words in memory. */
 #define EACH_WORD(f, lo, hi, ...) ({								\
 	u64 *_l = (lo), *_h = (u64 *)(hi);							\
 												\
@@ -154,7 +154,7 @@ static __always_inline u64 swap_lane_bits(u64 w, unsigned int low, unsigned int 
 	return w ^ t ^ t << distance;
 }
 
-/* Between transpose()'s order and that with coefficient i in lane i, either way. */
+/* Converts, in either direction, between transpose()'s order and coefficient i in lane i. */
 static u64 reorder(u64 w)
 {
 	return swap_lane_bits(swap_lane_bits(swap_lane_bits(w, 0, 3), 1, 4), 2, 5);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Hash256 from logic operations: a pair at a time, and a pair in each lane. */
+/* Hash256 from logic operations alone, either on one pair of blocks or on a batch of them. */
 #ifndef _CWC_LIB_HASH256_H
 #define _CWC_LIB_HASH256_H
 
@@ -7,7 +7,7 @@
 
 /* One element of GF(2^256). */
 #define HASH256_DIGEST_SIZE 32
-/* The two elements that make one product. */
+/* A pair is the two blocks whose product is added to the hash. */
 #define HASH256_PAIR_SIZE 64
 
 /*

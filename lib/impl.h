@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * An implementation is an algorithm's arithmetic for one kind of CPU.
+ * An implementation is an algorithm's arithmetic for one instruction set.
  *
- * Each algorithm has a table of them.  A row begins with a struct implementation named id,
- * and goes on with the steps that the implementation offers.  The table is in arch/ARCH/NAME.h.
- * Its first row is portable, and one with no name ends it.  All of an algorithm's
- * implementations keep the same state, so the portable one can take over at any step.
+ * Each algorithm has a table of them, in arch/ARCH/NAME.h.  A row begins with a struct impl named
+ * id, and goes on with the implementation's functions, which are called its steps.  The first row
+ * is portable, and a row with no name ends the table.  All of an algorithm's implementations keep
+ * the same state, so the portable one can take over at any step.
  */
 #ifndef _CWC_LIB_IMPL_H
 #define _CWC_LIB_IMPL_H
@@ -25,7 +25,7 @@
 #endif
 
 struct impl {
-	const char *name;	/* which ends its drivers' names */
+	const char *name;	/* the end of its drivers' names */
 	int priority;
 	u32 needs;		/* CPU features; with any, the steps also need the FPU */
 };
@@ -49,8 +49,8 @@ static inline bool impl_usable(const struct impl *impl)
 }
 
 /*
- * As with the kernel's AES-GCM, an implementation that slows this CPU is only for those who name
- * it.
+ * As with the kernel's AES-GCM, an implementation that would lower this CPU's clock gets the
+ * lowest priority, so that only a caller who names it gets it.
  */
 static inline int impl_priority(const struct impl *impl)
 {
@@ -74,10 +74,10 @@ static inline int impl_priority(const struct impl *impl)
 #define impl_leave(impl, region) ((impl)->id.needs ? fpu_end(region) : (void)0)
 
 /*
- * The compiler spills secrets where C cannot name them.  So portable arithmetic is out of
- * line, and its caller then overwrites the stack that it used: a short message's with a
- * function of just that size, whose stores hide behind the arithmetic's last steps.
- * selftests/modules/test_side_effects.py shows whether the sizes are enough.
+ * The compiler spills secrets to the stack, where C cannot name them.  So portable arithmetic is
+ * never inlined, and its caller afterwards calls a function that overwrites the stack that it
+ * used.  This macro defines such a function for a given depth, so that a short message pays for no
+ * more stores than it needs.  The tests search the stack to show that each depth is enough.
  */
 #define DEFINE_WIPE_STACK(name, bytes)				\
 static noinline void name(void)					\
@@ -98,7 +98,7 @@ static noinline void name(void)					\
 #define WIPE_DEEP_SIZE		896
 #endif
 
-/* A 32-bit machine spills up to 1.5 KiB, which is more than one frame may have. */
+/* A 32-bit machine spills up to 1.5 KiB, which takes more than one frame to overwrite. */
 #define FEW_REGISTERS (sizeof(long) < 8)
 
 /* memzero_explicit() would be a string instruction, which is slow to start. */

@@ -27,7 +27,7 @@ static __always_inline void iterate(struct panama_state *state, const u32 *q, co
 	u32 *a = state->a, *b16 = stage(state, 16), *b24 = stage(state, 24);
 	u32 *b31 = stage(state, 31), pi[17];
 
-	/* lambda.  Moving the tap turns these two stages into 25 and 0. */
+	/* The paper's lambda.  Moving the tap turns these two stages into 25 and 0. */
 #pragma GCC unroll 8
 	for (int i = 0; i < 8; i++)
 		b24[i] ^= b31[(i + 2) % 8];

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* PANAMA, as its implementations and the crypto API's side see it. */
+/* PANAMA's interface to its implementations below, and to crypto/ above. */
 #ifndef _LIB_PANAMA_H
 #define _LIB_PANAMA_H
 
@@ -20,8 +20,8 @@ struct panama_impl {
 extern const struct panama_impl panama_impls[];
 
 /*
- * The functions of <crypto/panama.h>, on an implementation of the caller's choice.  A call is one
- * section.
+ * The functions of <crypto/panama.h>, on an implementation of the caller's choice.  Each call
+ * holds the FPU throughout, so @len should be a page at most.
  */
 void __panama_cipher_init(const struct panama_impl *impl, struct panama_ctx *ctx,
 			  const u8 key[PANAMA_KEY_SIZE], const u8 iv[PANAMA_IV_SIZE]);

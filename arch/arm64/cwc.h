@@ -8,7 +8,7 @@
 #include "../../lib/cwc.h"
 #include "../../lib/cwc-rows.h"
 
-#define CE_STRIDE (P127_POWERS * CWC_PIECE_SIZE)
+#define CE_STRIDE (P127_POWERS * CWC_COEFF_SIZE)
 
 static_assert(CE_STRIDE == 192 && offsetof(struct cwc_rows_table, rows) == 320);
 
@@ -52,7 +52,7 @@ const struct cwc_impl cwc_impls[] = { PORTABLE_IMPL, {
 	{ "ce", 400, NEEDS_NEON | NEEDS_AES },
 	.table_size = sizeof(struct cwc_rows_table), .prepare = cwc_rows_prepare,
 	.ctr = ctr_ce, .hash = hash_neon, .tag = tag_ce,
-	.stitched = stitched_ce, .stride = CE_STRIDE, .lead = CE_STRIDE,
+	.stitched = stitched_ce, .stride = CE_STRIDE, .ctr_ahead = CE_STRIDE,
 }, {} };
 
 #endif /* _ARM64_CWC_H */

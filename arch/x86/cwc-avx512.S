@@ -51,7 +51,7 @@ SYM_FUNC_END(cwc_ctr_vaes_avx512)
 
 // void cwc_ctr_runs_avx512(const u32 *round_keys, u32 rounds,
 //			    const struct cwc_counter *counter,
-//			    const struct cwc_run *runs, size_t len);
+//			    const struct cwc_segment *runs, size_t len);
 //
 // The same for the first len bytes of the runs, at least one.  Clobbers as that
 // does.
@@ -145,7 +145,7 @@ SYM_FUNC_END(cwc_ctr_runs_avx512)
 .endm
 
 // void cwc_dot_avx512(const struct cwc_ifma_multipliers *m,
-//		       const struct cwc_run *runs, size_t at, size_t len,
+//		       const struct cwc_segment *runs, size_t at, size_t len,
 //		       size_t side, struct cwc_ifma_sums *sums);
 //
 // The dot product of a stride of 1 to 3072 bytes, from byte at of the runs on.

@@ -40,7 +40,7 @@ static struct p127 next_multiplier(const struct cwc_ifma_multipliers *m, unsigne
 				    row_multiplier(m->rows[(i - 1) / 2])));
 }
 
-/* Lane i of a vector has its piece number @pieces[i]. */
+/* Lane i of a vector has its coefficient number @pieces[i]. */
 static void prepare(struct cwc_key *key, const u8 *pieces, unsigned int lanes)
 {
 	struct cwc_ifma_multipliers *m = cwc_ifma_table(key, lanes);
@@ -70,9 +70,9 @@ void cwc_ifma256_prepare(struct cwc_key *key)
 	prepare(key, (const u8[]){ 0, 1, 3, 2 }, CWC_IFMA256_LANES);
 }
 
-void cwc_ifma_excerpt(const struct cwc_key *key, void *excerpt)
+void cwc_ifma_compact(const struct cwc_key *key, void *packet_key)
 {
-	struct cwc_ifma_excerpt *copy = excerpt;
+	struct cwc_ifma_compact *copy = packet_key;
 
 	memcpy(copy->lanes, key->table + sizeof(key->powers), sizeof(copy->lanes));
 	memcpy(copy->rows, cwc_ifma_table(key, CWC_IFMA_LANES)->rows, sizeof(copy->rows));
@@ -80,11 +80,11 @@ void cwc_ifma_excerpt(const struct cwc_key *key, void *excerpt)
 	copy->rounds = cwc_aes(key)->nrounds;
 }
 
-/* Returns Kh^n, reduced, for the n pieces in @len bytes of a stride. */
+/* Returns Kh^n, reduced, for the n coefficients in @len bytes of a stride. */
 static __always_inline struct p127 key_power(const struct cwc_key *key, unsigned int lanes,
 					     unsigned int len)
 {
-	unsigned int n = DIV_ROUND_UP(len, CWC_PIECE_SIZE), vectors = (n - 1) / lanes;
+	unsigned int n = DIV_ROUND_UP(len, CWC_COEFF_SIZE), vectors = (n - 1) / lanes;
 
 	if (n <= P127_POWERS)
 		return key->powers[n - 1];
@@ -105,7 +105,7 @@ static __always_inline struct p127 fold(struct p127 h, struct p127 r, struct cwc
 	return h;
 }
 
-static noinline struct p127 hash(const struct cwc_key *key, const struct cwc_run *runs,
+static noinline struct p127 hash(const struct cwc_key *key, const struct cwc_segment *segs,
 				 size_t side, size_t len, struct p127 h)
 {
 	for (size_t at = 0; at < len; at += CWC_IFMA_STRIDE) {
@@ -113,7 +113,7 @@ static noinline struct p127 hash(const struct cwc_key *key, const struct cwc_run
 		struct p127 power = key_power(key, CWC_IFMA_LANES, n);
 		struct cwc_ifma_sums sums;
 
-		cwc_dot_avx512(cwc_ifma_table(key, CWC_IFMA_LANES), runs, at, n, side, &sums);
+		cwc_dot_avx512(cwc_ifma_table(key, CWC_IFMA_LANES), segs, at, n, side, &sums);
 		h = fold(h, power, &sums);
 	}
 	return h;
@@ -122,7 +122,7 @@ static noinline struct p127 hash(const struct cwc_key *key, const struct cwc_run
 static noinline struct p127 hash256(const struct cwc_key *key, const u8 *data, size_t len,
 				    struct p127 h)
 {
-	for (unsigned int n; len > CWC_IFMA256_LANES * CWC_PIECE_SIZE; data += n, len -= n) {
+	for (unsigned int n; len > CWC_IFMA256_LANES * CWC_COEFF_SIZE; data += n, len -= n) {
 		struct cwc_ifma_sums sums;
 		struct p127 power;
 
@@ -138,7 +138,7 @@ DEFINE_WIPE_STACK(wipe_stack, 544)
 
 void cwc_ifma_hash(const struct cwc_key *key, const u8 *data, size_t len, struct p127 *h)
 {
-	*h = hash(key, &(struct cwc_run){ data, .len = len }, RUN_IN, len, *h);
+	*h = hash(key, &(struct cwc_segment){ data, .len = len }, RUN_IN, len, *h);
 	wipe_stack();
 }
 
@@ -149,14 +149,14 @@ void cwc_ifma256_hash(const struct cwc_key *key, const u8 *data, size_t len, str
 }
 
 void cwc_ifma_scattered(const struct cwc_key *key, bool seal, const struct cwc_counter *counter,
-			const struct cwc_run *runs, size_t len, struct p127 *h)
+			const struct cwc_segment *segs, size_t len, struct p127 *h)
 {
 	const struct aes_enckey *aes = cwc_aes(key);
 
 	if (seal)
-		cwc_ctr_runs_avx512(aes->k.rndkeys, aes->nrounds, counter, runs, len);
-	*h = hash(key, runs, seal ? RUN_OUT : RUN_IN, len, *h);
+		cwc_ctr_runs_avx512(aes->k.rndkeys, aes->nrounds, counter, segs, len);
+	*h = hash(key, segs, seal ? RUN_OUT : RUN_IN, len, *h);
 	wipe_stack();
 	if (!seal)
-		cwc_ctr_runs_avx512(aes->k.rndkeys, aes->nrounds, counter, runs, len);
+		cwc_ctr_runs_avx512(aes->k.rndkeys, aes->nrounds, counter, segs, len);
 }

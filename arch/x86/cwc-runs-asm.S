@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 //
-// Assembly macros that follow a text through an array of struct cwc_run, with
+// Assembly macros that follow a text through an array of struct cwc_segment, with
 // AVX-512.  A vector that crosses from one run to the next is loaded and stored
 // once for each, under a mask, so nothing is copied.
 //

@@ -127,7 +127,7 @@ static void scalar_prepare(struct cwc_key *key)
 		table->shifted[i] = p127_shift(table->powers[i], 48);
 }
 
-/* Up to a seam's length, adding up the lanes would cost more than they save. */
+/* For so few bytes, adding up the lanes would cost more than they save. */
 static inline void hash_ifma256(const struct cwc_key *key, const u8 *data, size_t len,
 				struct p127 *h)
 {
@@ -163,16 +163,16 @@ static __always_inline bool fused_ifma256(const struct cwc_key *key, bool seal,
 	return true;
 }
 
-static __always_inline int packet_avx512(const struct cwc_key *key, const void *excerpt, bool seal,
-					 const struct cwc_message *msg)
+static __always_inline int packet_avx512(const struct cwc_key *key, const void *packet_key,
+					 bool seal, const struct cwc_message *msg)
 {
-	const struct cwc_ifma_excerpt *copy = excerpt;
+	const struct cwc_ifma_compact *copy = packet_key;
 	const void *multipliers, *round_keys;
 	u32 rounds;
 
 	if (msg->len - 1 >= CWC_PACKET_MAX)
 		return -EAGAIN;
-	if (copy && msg->len <= CWC_EXCERPT_MAX) {
+	if (copy && msg->len <= CWC_COMPACT_MAX) {
 		multipliers = copy->rows;
 		round_keys = copy->round_keys;
 		rounds = copy->rounds;
@@ -187,29 +187,29 @@ static __always_inline int packet_avx512(const struct cwc_key *key, const void *
 	return 0;
 }
 
-/* Without IFMA, a stride has a piece for each power, and sealing runs a stride ahead. */
-#define NARROW_STRIDE (P127_POWERS * CWC_PIECE_SIZE)
+/* Without IFMA, a stride has a coefficient for each power.  Sealing runs a stride ahead. */
+#define NARROW_STRIDE (P127_POWERS * CWC_COEFF_SIZE)
 
 const struct cwc_impl cwc_impls[] = { PORTABLE_IMPL, {
 	{ "aesni", 400, NEEDS_AESNI },
 	.table_size = sizeof(struct cwc_scalar_table), .prepare = scalar_prepare,
 	.ctr = ctr_sse, .hash = portable_hash, .tag = tag_sse,
-	.stitched = stitched_sse, .stride = NARROW_STRIDE, .lead = NARROW_STRIDE,
+	.stitched = stitched_sse, .stride = NARROW_STRIDE, .ctr_ahead = NARROW_STRIDE,
 }, {
 	{ "aesni-avx", 500, NEEDS_AESNI | NEEDS_AVX },
 	.table_size = sizeof(struct cwc_rows_table), .prepare = cwc_rows_prepare,
 	.ctr = ctr_avx, .hash = hash_avx, .tag = tag_avx,
-	.stitched = stitched_avx, .stride = NARROW_STRIDE, .lead = NARROW_STRIDE,
+	.stitched = stitched_avx, .stride = NARROW_STRIDE, .ctr_ahead = NARROW_STRIDE,
 }, {
 	{ "aesni-avx2", 600, NEEDS_AESNI | NEEDS_AVX2 },
 	.table_size = sizeof(struct cwc_rows_table), .prepare = cwc_rows_prepare,
 	.ctr = ctr_avx, .hash = hash_avx2, .tag = tag_avx, .fused = fused_avx2,
-	.stitched = stitched_avx2, .stride = NARROW_STRIDE, .lead = NARROW_STRIDE,
+	.stitched = stitched_avx2, .stride = NARROW_STRIDE, .ctr_ahead = NARROW_STRIDE,
 }, {
 	{ "vaes-avx2", 700, NEEDS_AESNI | NEEDS_VAES | NEEDS_AVX2 },
 	.table_size = sizeof(struct cwc_rows_table), .prepare = cwc_rows_prepare,
 	.ctr = ctr_vaes_avx2, .hash = hash_avx2, .tag = tag_avx, .fused = fused_vaes_avx2,
-	.stitched = stitched_vaes_avx2, .stride = NARROW_STRIDE, .lead = NARROW_STRIDE,
+	.stitched = stitched_vaes_avx2, .stride = NARROW_STRIDE, .ctr_ahead = NARROW_STRIDE,
 }, {
 	{ "vaes-ifma256", 750, NEEDS_AESNI | NEEDS_VAES | NEEDS_AVX2 | NEEDS_IFMA256 },
 	.table_size = CWC_IFMA_SIZE(CWC_IFMA256_LANES), .prepare = cwc_ifma256_prepare,
@@ -219,9 +219,10 @@ const struct cwc_impl cwc_impls[] = { PORTABLE_IMPL, {
 	{ "vaes-avx512", 800, NEEDS_AESNI | NEEDS_VAES | NEEDS_AVX512 | NEEDS_IFMA | NEEDS_VBMI },
 	.table_size = CWC_IFMA_SIZE(CWC_IFMA_LANES), .prepare = cwc_ifma_prepare,
 	.ctr = ctr_vaes_avx512, .hash = cwc_ifma_hash, .tag = tag_avx,
-	.stitched = stitched_vaes_avx512, .stride = CWC_IFMA_STRIDE, .lead = 768,
+	.stitched = stitched_vaes_avx512, .stride = CWC_IFMA_STRIDE, .ctr_ahead = 768,
 	.scattered = cwc_ifma_scattered, .packet = packet_avx512,
-	.excerpt = cwc_ifma_excerpt, .excerpt_size = sizeof(struct cwc_ifma_excerpt),
+	.copy_packet_key = cwc_ifma_compact,
+	.packet_key_size = sizeof(struct cwc_ifma_compact),
 }, {} };
 
 #endif /* _X86_CWC_H */

@@ -19,7 +19,7 @@
 #define JOB_SRC			32
 #define JOB_DST			40
 
-/* struct cwc_run */
+/* struct cwc_segment */
 #define RUN_IN			0
 #define RUN_OUT			8
 #define RUN_LEN			16

@@ -14,7 +14,7 @@
 #define CWC_NONCE_SIZE		11
 #define CWC_MIN_TAG_SIZE	4
 #define CWC_TAG_SIZE		16
-/* Of the text, and of the associated data. */
+/* The most bytes that the text may have.  The associated data has the same limit. */
 #define CWC_MAX_LEN		(16 * 0xffffffffULL)
 
 /* The members of these structures are private. */
@@ -23,7 +23,7 @@ struct cwc_key {
 	u64 cipher[62] __aligned(16);
 	union {
 		struct p127 powers[P127_POWERS];
-		u8 table[1472];		/* the implementation's, which begins with the powers */
+		u8 table[1472];		/* the implementation's table, powers first */
 	} __aligned(64);
 };
 
@@ -34,12 +34,15 @@ struct cwc_counter {
 
 struct cwc_stream {
 	const struct cwc_key *key;
-	struct cwc_counter counter;	/* number 0 */
+	struct cwc_counter counter;	/* that of block 0, which masks the tag */
 	struct p127 hash;
 	u64 ad_len, len;
-	u64 end;			/* of the text, or 0 if that is unknown */
-	/* Bytes wait in @seam for the hash, until there are @room of them. */
-	u8 seam[96], key_stream[96];
+	u64 end;			/* the text's final length, or 0 if unknown */
+	/*
+	 * Bytes that straddle two calls or segments wait in @pending for the hash, until @filled
+	 * reaches @room.  @key_stream is the key stream for those bytes.
+	 */
+	u8 pending[96], key_stream[96];
 	u8 filled, room;
 	bool seals, opens;		/* which of the two the caller has asked for */
 };
@@ -71,7 +74,7 @@ int cwc_prepare(struct cwc_key *key, const u8 *raw, size_t len);
 int cwc_seal(const struct cwc_key *key, const u8 nonce[CWC_NONCE_SIZE], const u8 *ad, size_t ad_len,
 	     const u8 *in, size_t len, u8 *out, u8 *tag, size_t tag_len);
 
-/* Undoes cwc_seal().  A wrong @tag gets -EBADMSG, and @out is then untouched or zeroed. */
+/* Verifies and decrypts.  A wrong @tag gets -EBADMSG, and @out is then untouched or zeroed. */
 int __must_check cwc_open(const struct cwc_key *key, const u8 nonce[CWC_NONCE_SIZE], const u8 *ad,
 			  size_t ad_len, const u8 *in, size_t len, u8 *out, const u8 *tag,
 			  size_t tag_len);

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Print lib/auth256-testvecs.h, from the reference model."""
+"""Print lib/auth256-testvecs.h, from the reference."""
 
 from scripts.reference.auth256 import NONCE_SIZE, SHASHES, one_time, padded_size
 

@@ -5,7 +5,7 @@ from scripts.reference.cwc import Cwc, CwcEsp
 
 KEY_SIZES = (16, 24, 32)
 # Every batch size and tail of counter mode at each vector length, a hash stride of each
-# implementation with its neighbours, a packet, and more than one FPU section.
+# implementation with its neighbours, a packet, and more than one FPU region.
 LENGTHS = (0, 1, 15, 16, 31, 47, 95, 127, 191, 192, 255, 383, 511, 768, 769, 1420, 4700)
 ASSOC_LENGTHS = (8, 12, 0, 8, 12, 29)
 MAX_INPUT = max(KEY_SIZES) + 11 + max(ASSOC_LENGTHS) + max(LENGTHS)

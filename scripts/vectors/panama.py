@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Print lib/panama-testvecs.h, from the reference model."""
+"""Print lib/panama-testvecs.h, from the reference."""
 
 from scripts.reference.panama import panama_crypt, panama_hash
 

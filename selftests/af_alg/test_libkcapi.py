@@ -171,7 +171,7 @@ for start in range(0, size, len(pattern)):
 def test_kcapi_dgst_of_1_gib(af_alg):
     """The guest's whole memory is smaller than the message, and kcapi-dgst may have 8 MiB.
 
-    The model would take far too long over arbitrary data.  So the message is a repeated pattern
+    The reference would take far too long over arbitrary data.  So the message is a repeated pattern
     plus Hash256's key stream, which Hash256 adds again.  Pairs of repeats then cancel.
     """
     size, key, pattern = 2**30, DATA[-32:], DATA[: 64 * 1021]

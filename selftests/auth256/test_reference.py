@@ -136,7 +136,7 @@ def test_generated_file_is_current(generator, path):
     assert (CHECKOUT / path).read_text() == generator.header() + "\n"
 
 
-def test_manual_has_the_models_values():
+def test_manual_has_the_references_values():
     rows = re.findall(
         r"^\| `(\w+)` \| (\d+) \| `(\w{64})` \|$", (CHECKOUT / "docs/auth256.md").read_text(), re.M
     )

@@ -22,7 +22,7 @@ def arrow_lake():
         yield guest
 
 
-def test_is_the_default_and_agrees_with_the_model(arrow_lake):
+def test_is_the_default_and_agrees_with_the_reference(arrow_lake):
     (result,) = run(arrow_lake, [opening(plain("cwc(aes)", 100))])
     assert (result.driver, result.errno) == (DRIVER, 0)
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Every CWC driver and template against the reference model, through the crypto API."""
+"""Every CWC driver and template against the reference, through the crypto API."""
 
 import errno
 import functools
@@ -100,7 +100,7 @@ def checked_run(guest, requests):
 
 
 def check(guest, requests):
-    """Each request encrypts to the model's result, which decrypts to the request's data."""
+    """Each request encrypts to the reference's result, which decrypts to the request's data."""
     both = [each for request in requests for each in (request, opening(request))]
     expected = [each for request in requests for each in (sealed(request), request.data)]
     results = checked_run(guest, both)

@@ -60,7 +60,7 @@ def every_shape(name):
     ]
 
 
-def test_agrees_with_the_model_in_and_out_of_place(guest):
+def test_agrees_with_the_reference_in_and_out_of_place(guest):
     guest.run("modprobe cwc")
     for driver in (*drivers.supported_drivers(guest), drivers.generic_driver(guest)):
         requests = every_shape(f"cwciv({driver})")

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""The CWC reference model against other implementations."""
+"""The CWC reference against other implementations."""
 
 import pytest
 

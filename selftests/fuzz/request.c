@@ -67,12 +67,12 @@ void cond_resched(void)
 
 static int serve(struct aead_request *req, bool seal, enum cwc_layout layout, const u8 *nonce)
 {
-	static u8 excerpt[sizeof(key)] __aligned(CWC_EXCERPT_ALIGN);
+	static u8 packet_key[sizeof(key)] __aligned(CWC_PACKET_KEY_ALIGN);
 
-	if (key.impl->excerpt)
-		key.impl->excerpt(&key, excerpt);
+	if (key.impl->copy_packet_key)
+		key.impl->copy_packet_key(&key, packet_key);
 	choose_simd();
-	return cwc_serve(key.impl, &key, excerpt, req, seal, layout, nonce,
+	return cwc_serve(key.impl, &key, packet_key, req, seal, layout, nonce,
 			 layout == CWC_BARE ? nonce : nonce + CWC_ESP_SALT_SIZE);
 }
 

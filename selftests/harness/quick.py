@@ -10,6 +10,9 @@ KERNEL = "6.12"
 TESTS: dict[str, tuple[str, ...]] = {
     "libcwc/test_libcwc.py": (),
     "modules/test_short_pass.py": (),
+    "ipsec/test_esp.py": ("test_wire_format",),
+    "af_alg/test_libkcapi.py": ("test_kcapi_enc", "test_kcapi_dgst"),
+    "strongswan/test_strongswan.py": ("test_site_to_site_example_carries_tcp_across_rekeying",),
 }
 
 

@@ -21,21 +21,21 @@ expected = functools.cache(shash)
 in_guests = pytest.mark.kernels(*NOT_NESTED)
 
 
-def test_model_against_published_values():
+def test_reference_against_published_values():
     file = outside_vectors("hash127_published.json")
     counting = words(bytes(i % 256 for i in range(4000)))
     for name, message in [("min_words", [-(2**31)] * 1000), ("counting_bytes", counting)]:
         assert [hash127(file["r"], file["x"], message[:n]).hex() for n in range(1000)] == file[name]
 
 
-def test_model_against_outside_values():
+def test_reference_against_outside_values():
     vectors = outside_vectors("hash127_outside.json")["vectors"]
     assert vectors
     for vector in vectors:
         assert hash127(vector["r"], vector["x"], vector["m"]).hex() == vector["s_le"]
 
 
-def test_model_of_the_shash():
+def test_reference_of_the_shash():
     file = outside_vectors("keyed_hashes_spec.json")
     assert file["vectors"]
     for vector in file["vectors"]:

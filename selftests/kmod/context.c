@@ -33,7 +33,7 @@ static int call_in_softirq(int (*fn)(void *arg), void *arg)
 	return call.ret;
 }
 
-/* What a softirq finds when it interrupts a kernel-mode FPU section. */
+/* What a softirq finds when it interrupts a kernel-mode FPU region. */
 static int call_without_fpu(int (*fn)(void *arg), void *arg)
 {
 	int ret;
@@ -51,7 +51,7 @@ static int simd_usable(void *unused)
 
 bool test_context_supported(enum test_context context)
 {
-	/* With PREEMPT_RT no softirq interrupts a section, and nothing may allocate in one. */
+	/* With PREEMPT_RT no softirq interrupts a region, and nothing may allocate in one. */
 	return context != TEST_NO_FPU ||
 	       (!IS_ENABLED(CONFIG_PREEMPT_RT) && !call_without_fpu(simd_usable, NULL));
 }

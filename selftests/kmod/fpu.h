@@ -8,7 +8,7 @@
 #ifdef CONFIG_ARM64
 #include <compat/arm64.h>
 
-/* Sections nest here.  Some kernels allow none with interrupts off. */
+/* Some kernels refuse NEON while interrupts are off. */
 #define take_fpu_away()	local_irq_disable()
 #define give_fpu_back()	local_irq_enable()
 #else

@@ -74,7 +74,7 @@ class Layout:
 class Request:
     """What all requests have. name is an algorithm's or a driver's.
 
-    "softirq" is a tasklet, and "no-fpu" a section in which crypto_simd_usable() is false;
+    "softirq" is a tasklet, and "no-fpu" a region in which crypto_simd_usable() is false;
     setkey always runs in process context. After running alone, the request is repeated
     `rounds` times on each of `threads` threads at once, on the same tfm.
     """

@@ -34,7 +34,7 @@ static void prepare_edge(const struct cwc_edge *edge)
 		impl->prepare(&key);
 #ifdef __x86_64__
 	if (edge->flat && (impl->id.needs & (NEEDS_IFMA | NEEDS_IFMA256))) {
-		unsigned int lanes = impl->stride / (CWC_IFMA_VECTORS * CWC_PIECE_SIZE);
+		unsigned int lanes = impl->stride / (CWC_IFMA_VECTORS * CWC_COEFF_SIZE);
 		struct cwc_ifma_multipliers *m = cwc_ifma_table(&key, lanes);
 
 		for (size_t i = 0; i < ARRAY_SIZE(m->rows); i++)
@@ -46,7 +46,7 @@ static void prepare_edge(const struct cwc_edge *edge)
 
 static void check_edge(const struct cwc_edge *e)
 {
-	size_t stride = impl->stride ?: P127_POWERS * CWC_PIECE_SIZE;
+	size_t stride = impl->stride ?: P127_POWERS * CWC_COEFF_SIZE;
 	size_t whole = rounddown(e->len, stride);
 	u8 *data = memset(guarded(0, e->len), e->fill, e->len);
 	struct p127 h = e->start;
@@ -77,7 +77,7 @@ static void vectors(void)
 /* Any split between pieces equals one shot, and the hash stops at its last byte. */
 static void check_split_hash(const u8 *data, size_t len)
 {
-	size_t cut = random_below(len / CWC_PIECE_SIZE + 1) * CWC_PIECE_SIZE;
+	size_t cut = random_below(len / CWC_COEFF_SIZE + 1) * CWC_COEFF_SIZE;
 	struct p127 whole = key.powers[1], parts = whole;
 
 	impl->hash(&key, data, len, &whole);
@@ -118,7 +118,7 @@ static void check_runs(const struct cwc_vector *v, const u8 *nonce, const u8 *se
 	u8 *head = memcpy(guarded(0, first), plaintext, first);
 	u8 *tail = memcpy(guarded(1, rest), plaintext + first, rest);
 	struct cwc_stream stream;
-	struct cwc_run runs[20];
+	struct cwc_segment segs[20];
 
 	for (enum cwc_pass pass = CWC_SEAL; pass <= CWC_OPEN; pass++) {
 		const u8 *want = pass == CWC_SEAL ? sealed : plaintext;
@@ -127,15 +127,15 @@ static void check_runs(const struct cwc_vector *v, const u8 *nonce, const u8 *se
 		for (size_t at = 0, count, len; at < v->len;) {
 			size_t part = min_t(size_t, v->len - at, CWC_PART_SIZE);
 
-			for (count = len = 0; len < part && count < ARRAY_SIZE(runs); count++) {
+			for (count = len = 0; len < part && count < ARRAY_SIZE(segs); count++) {
 				size_t n = at ? min(1 + random_below(most), part - len) : first;
 				u8 *text = at ? tail + (at - first) : head;
 
-				runs[count] = (struct cwc_run){ text, text, n };
+				segs[count] = (struct cwc_segment){ text, text, n };
 				at += n;
 				len += n;
 			}
-			cwc_pass_runs(&stream, pass, runs, count, len);
+			cwc_pass_segments(&stream, pass, segs, count, len);
 		}
 		CHECK(!cwc_end(&stream, false, (u8 *)v->tag, CWC_TAG_SIZE));
 		CHECK(!memcmp(head, want, first) && !memcmp(tail, want + first, rest));
@@ -164,7 +164,7 @@ static void check_case(const struct cwc_vector *v)
 	CHECK(!cwc_prepare_aes(&key, impl, input, v->keylen));
 	check_split_hash(text, len);
 
-	/* Only the right ciphertext has the model's tag. */
+	/* Only the right ciphertext has the reference's tag. */
 	CHECK(!cwc_seal(&key, nonce, ad, ad_len, text, len, sealed, tag, tag_len));
 	CHECK(!memcmp(tag, v->tag, tag_len));
 	memset(tag, 0, tag_len);
@@ -279,16 +279,16 @@ static u8 sealed[PACKET], opened[PACKET], whole_tag[CWC_TAG_SIZE];
 static const u8 zero_nonce[CWC_NONCE_SIZE];
 static struct cwc_stream parts;
 
-static noinline void walk_runs(const struct cwc_run runs[2])
+static noinline void walk_runs(const struct cwc_segment segs[2])
 {
-	cwc_pass_runs(&parts, CWC_SEAL, runs, 2, runs[0].len + runs[1].len);
+	cwc_pass_segments(&parts, CWC_SEAL, segs, 2, segs[0].len + segs[1].len);
 }
 
 /* @secret is an AES key, then a message of PACKET bytes. */
 static void use_secret(const u8 *secret)
 {
 	const u8 *text = secret + 16;
-	const struct cwc_run runs[] = { { text, sealed, 68 }, { text + 68, sealed + 68, 412 } };
+	const struct cwc_segment segs[] = { { text, sealed, 68 }, { text + 68, sealed + 68, 412 } };
 
 	cwc_prepare_aes(&key, impl, secret, 32);
 	for (const struct shape *s = shapes; s < shapes + ARRAY_SIZE(shapes); s++)
@@ -296,7 +296,7 @@ static void use_secret(const u8 *secret)
 			 s->tag_len);
 	cwc_stream_init(&parts, &key, zero_nonce);
 	cwc_stream_ad(&parts, secret, 13);
-	walk_runs(runs);
+	walk_runs(segs);
 	cwc_stream_open(&parts, text, 500, sealed);
 	cwc_end(&parts, true, whole_tag, CWC_TAG_SIZE);
 }

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Print the rows of the model's tags that selftests/native/cwc.c is built with."""
+"""Print the rows of the reference's tags that selftests/native/cwc.c is built with."""
 
 import random
 
@@ -8,17 +8,17 @@ from scripts.vectors.cwc import c_bytes, pattern
 
 IFMA_STRIDE = 3072
 AVX2_PACKET = 2112
-SECTION = 16640
+REGION = 16640
 NEAR = range(-14, 15)
-# Either side of a packet's limit, of the shortest stitched message, of a stride and of a section.
+# Either side of a packet's limit, of the shortest stitched message, of a stride and of a region.
 LENGTHS = [
     *range(1701),
     *(AVX2_PACKET + 4 * i for i in NEAR),
     *(IFMA_STRIDE - 12 + i for i in NEAR),
     *(768 + IFMA_STRIDE + i for i in NEAR),
     *(3 * IFMA_STRIDE + 64 * i for i in NEAR),
-    *(SECTION + 4 * i for i in range(-4, 2)),
-    *(2 * SECTION + 1, 70_001, 131_072),
+    *(REGION + 4 * i for i in range(-4, 2)),
+    *(2 * REGION + 1, 70_001, 131_072),
 ]
 
 
@@ -29,7 +29,7 @@ def main() -> None:
         for length in LENGTHS
     ]
     sizes += [(ad_len, length) for ad_len in (8, 12) for length in range(4, 600, 4)]  # ESP's
-    for ad_len, length in [*sizes, (SECTION + 13, 0), (SECTION, 5)]:
+    for ad_len, length in [*sizes, (REGION + 13, 0), (REGION, 5)]:
         key_len = rng.choice((16, 24, 32))
         data = pattern(key_len + 11 + ad_len + length)
         key, nonce, rest = data[:key_len], data[key_len : key_len + 11], data[key_len + 11 :]

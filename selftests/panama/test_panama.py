@@ -58,7 +58,7 @@ def encrypted(prefix):
     return ciphertext()[: len(prefix)]
 
 
-def test_model_against_outside_vectors():
+def test_reference_against_outside_vectors():
     file = outside_vectors("panama_outside.json")
     hashes, streams = (
         [vector for vector in file[kind] + file[f"published_{kind}"] if vector["order"] == "le"]

@@ -18,7 +18,7 @@ def prove_layout(*tree):
 
 
 def prove_walk(directory, highmem, segments, text, tree=CHECKOUT):
-    """Returns the number of requests.  A text in place has more runs than a part may."""
+    """Returns the number of requests.  A text in place has more segments than a part may."""
     sizes = f"-DHIGHMEM={highmem}", "-DPAGE_SIZE=4", f"-DPART_SIZE={5 if segments else 20}U"
     run(*COMPILE, *sizes, "selftests/proofs/walk.c", "-o", directory / "walk", cwd=tree)
     return int(run(directory / "walk", str(segments), str(text)))
@@ -52,7 +52,7 @@ def test_every_split_of_one_list(tmp_path):
         (1, 2, (WALK, "*len = min_t(u32, *len, PAGE_SIZE - offset);", "")),
         (1, 2, (WALK, "\tunmap_part(w);", "\tif (w->may_sleep) cond_resched(); unmap_part(w);")),
         (0, 2, (WALK, "if (w->may_sleep)", "if (0)")),
-        pytest.param(0, 0, (WALK, "count < MAX_RUNS", "count <= MAX_RUNS"), marks=pytest.mark.slow),
+        pytest.param(0, 0, (WALK, "< PART_SEGMENTS", "<= PART_SEGMENTS"), marks=pytest.mark.slow),
     ],
 )
 def test_a_planted_fault_in_the_walk_is_found(highmem, segments, fault, tmp_path):

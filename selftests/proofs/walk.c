@@ -72,13 +72,13 @@ void cwc_begin(struct cwc_stream *stream, const struct cwc_key *key, const struc
 	}
 }
 
-void cwc_pass_runs(struct cwc_stream *stream, enum cwc_pass pass, const struct cwc_run *runs,
-		   u32 count, u32 len)
+void cwc_pass_segments(struct cwc_stream *stream, enum cwc_pass pass,
+		       const struct cwc_segment *segs, u32 count, u32 len)
 {
-	require(len <= CWC_PART_SIZE && count <= MAX_RUNS && mapped == 2 * HIGHMEM);
+	require(len <= CWC_PART_SIZE && count <= PART_SEGMENTS && mapped == 2 * HIGHMEM);
 	unbroken += len;
-	for (u32 i = 0; i < count; len -= runs[i++].len) {
-		struct cwc_run run = runs[i];
+	for (u32 i = 0; i < count; len -= segs[i++].len) {
+		struct cwc_segment run = segs[i];
 
 		if (pass == CWC_HASH_AD) {
 			require(lie_at(run.in, req.src, ad_done, run.len));
@@ -106,12 +106,12 @@ int cwc_end(struct cwc_stream *stream, bool sealing, u8 *tag, size_t len)
 	return forged ? -EBADMSG : 0;
 }
 
-int cwc_end_runs(struct cwc_stream *stream, enum cwc_pass pass, const struct cwc_run *runs,
-		 u32 count, u32 len, bool sealing)
+int cwc_end_segments(struct cwc_stream *stream, enum cwc_pass pass, const struct cwc_segment *segs,
+		     u32 count, u32 len, bool sealing)
 {
 	if (count)
-		cwc_pass_runs(stream, pass, runs, count, len);
-	return cwc_end(stream, sealing, runs[count].out, runs[count].len);
+		cwc_pass_segments(stream, pass, segs, count, len);
+	return cwc_end(stream, sealing, segs[count].out, segs[count].len);
 }
 
 /* A mapping may be atomic.  Between two calls come at most the associated data and two parts. */
@@ -144,13 +144,13 @@ static int whole(bool sealing, const struct cwc_message *msg)
 	return cwc_end(NULL, sealing, msg->tag, msg->tag_len);
 }
 
-int cwc_seal_message(const struct cwc_impl *impl, const struct cwc_key *key, const void *excerpt,
+int cwc_seal_message(const struct cwc_impl *impl, const struct cwc_key *key, const void *packet_key,
 		     const struct cwc_message *msg)
 {
 	return whole(true, msg);
 }
 
-int cwc_open_message(const struct cwc_impl *impl, const struct cwc_key *key, const void *excerpt,
+int cwc_open_message(const struct cwc_impl *impl, const struct cwc_key *key, const void *packet_key,
 		     const struct cwc_message *msg)
 {
 	return whole(false, msg);

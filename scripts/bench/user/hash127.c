@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * hash127 on the best SIMD implementation: its steps alone, without the library's sections and
+ * hash127 on the best SIMD implementation: its steps alone, without the library's regions and
  * wiping.
  */
 #include "contender.h"
