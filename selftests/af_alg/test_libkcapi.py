@@ -8,8 +8,10 @@ import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from scripts.guest.cache import CHECKOUT, run
+from scripts.guest.kernels import machine
 from scripts.reference import auth256
 from scripts.reference.cwc import Cwc
+from selftests.harness.groups import only
 from selftests.harness.manual import commands
 
 pytest_plugins = ["selftests.af_alg.fixtures"]
@@ -18,6 +20,8 @@ MANUAL = commands("docs/af-alg.md")
 COMPILE, SEAL = MANUAL["From C"]
 KEY, NONCE, DATA = (random.Random(size).randbytes(size) for size in (16, 11, 300_000))
 ASSOC = b"header"
+# The examples are linked with the host's libkcapi.
+compiled = only(lambda kernel: machine(kernel) == "amd64")
 
 
 def send_buffer(guest):
@@ -31,12 +35,6 @@ def examples(tmp_path_factory):
     (folder / "docs").symlink_to(CHECKOUT / "docs")
     run("sh", "-ec", COMPILE.replace("cc ", "cc -Wall -Wextra -Werror "), cwd=folder)
     return {file.name: file.read_bytes() for file in folder.iterdir() if file.is_file()}
-
-
-@pytest.fixture
-def compiled(guest):
-    if guest.machine != "amd64":
-        pytest.skip("the examples are linked with the host's libkcapi")
 
 
 @pytest.fixture
@@ -104,7 +102,8 @@ def test_long_standard_input_fails_and_repeats_no_key_stream(sh):
 
 
 @pytest.mark.parametrize("way", ["sendmsg", "vmsplice", "stream", "aio"])
-def test_c_example(sh, compiled, way):
+@compiled
+def test_c_example(sh, way):
     # Sizes around the 16 pages that a pipe holds: of the message, the request and the result.
     sizes = [size - less for size in (65_535, 65_536, 66_579) for less in (0, 6, 22)]
     sizes += [0, 1, 128 * 1024]
@@ -116,7 +115,8 @@ def test_c_example(sh, compiled, way):
     assert sh(script, input=KEY + NONCE, timeout=120).stdout == expected
 
 
-def test_the_examples_commands(sh, compiled):
+@compiled
+def test_the_examples_commands(sh):
     assert re.match(rb"0000000 +h +e +a +d +e +r.*\n0000034\n", sh(SEAL).stdout, re.S)
     assert b"longer than" in sh("./cwc-seal stream <data", check=False).stderr
     (timing,) = MANUAL["Timing"]

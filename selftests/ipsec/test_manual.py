@@ -11,6 +11,7 @@ from scripts.hosts import drivers
 from scripts.hosts.network import two_hosts
 from scripts.hosts.xfrm import Suite, connect
 from selftests.harness import manual
+from selftests.harness.groups import only
 from selftests.ipsec.ivs import unique_ivs
 from selftests.ipsec.peer import sent_by
 from selftests.ipsec.transfer import send_bursts
@@ -48,10 +49,9 @@ def expect_tunnel(net, west, east, algorithm):
 
 
 @pytest.mark.kernels("7.3", soak=True)
+@only(lambda kernel: kernel != "uml")  # pcrypt needs SMP
 def test_manual(fresh_guest):
     """In a fresh guest, so that this also shows every module loading on demand."""
-    if fresh_guest.kernel == "uml":
-        pytest.skip("pcrypt needs SMP")
     sections = (CHECKOUT / "docs/ipsec.md").read_text().split("\n## ")
     tunnel, _reboot, auth256, removal, tuning, _capture = filter(blocks, sections)
     _, gso_and_gro, pcrypt = tuning.split("\n### ")

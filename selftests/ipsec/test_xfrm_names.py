@@ -9,6 +9,7 @@ import pytest
 from scripts.guest import Guest
 from scripts.guest.cache import CHECKOUT
 from scripts.hosts.xfrm import Suite, connect
+from selftests.harness.groups import only
 
 pytest_plugins = ["selftests.ipsec.fixtures"]
 
@@ -77,9 +78,8 @@ def test_pf_key_offers_nothing_new(net):
 
 
 @pytest.mark.kernels("6.1", soak=True)
+@only(lambda kernel: kernel not in ("uml", "debug"))  # which have the patch, and no ftrace
 def test_life_of_the_redirect(fresh_guest):
-    if fresh_guest.run("modinfo xfrm_cwc", check=False).returncode:
-        pytest.skip("this kernel has the patch, and no ftrace")
     guest, switch = fresh_guest, "/proc/sys/kernel/ftrace_enabled"
     if guest.version < (7, 3):  # which no longer lets anyone turn ftrace off
         guest.run(f"echo 0 >{switch}")

@@ -73,10 +73,9 @@ def test_a_wrong_result_stops_it():
         tables.measure(dataclasses.replace(table, contenders=[wrong]), PACKET, engines.user(), 3)
 
 
-@pytest.mark.kernels("uml", soak=True)
+# The benchmark's peers are the x86-64 drivers of 6.12 and later.
+@pytest.mark.kernels("uml", "debug", "6.12", "7.2", "7.3")
 def test_in_a_kernel(fresh_guest):
-    if fresh_guest.machine != "amd64" or fresh_guest.kernel in ("5.10", "6.1", "clang", "rt"):
-        pytest.skip("the benchmark's peers are the x86-64 drivers of 6.12 and later")
     engine = engines.in_guest(fresh_guest)
     result = tables.measure(TABLES["cwc-kernel"], PACKET, engine, rounds=3)
     assert {"cwc / gcm", "cwc aesni / gcm aesni"} <= set(result.ratios)
