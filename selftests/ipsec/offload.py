@@ -10,23 +10,21 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import pytest
 from scapy.layers.ipsec import ESP
 from scapy.packet import Packet
 
+from scripts.guest.kernels import version
 from scripts.hosts.network import Host, Network, recording, unpack
 from scripts.hosts.xfrm import Sa
+from selftests.harness.groups import only
 from selftests.ipsec.peer import IP_LAYER
 
-
-def require_gro(net: Network) -> None:
-    if net.guest.version < (5, 13):
-        pytest.skip("this kernel's veth has no GRO")
+#: A veth has GRO from Linux 5.13 on.
+with_gro = only(lambda kernel: version(kernel) >= (5, 13))
 
 
 def turn_on_gro(net: Network) -> None:
     """A veth takes GRO's path only for a peer that has no TSO."""
-    require_gro(net)
     for host in (net.west, net.east):
         host.sh("ethtool -K eth0 gro on tso off")
 

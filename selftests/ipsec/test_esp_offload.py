@@ -18,10 +18,14 @@ from scripts.guest import Guest
 from scripts.hosts.network import two_hosts, wait_until
 from scripts.hosts.xfrm import Suite, connect
 from selftests.ipsec.ivs import captured_ivs, repeats
-from selftests.ipsec.offload import deliver, esp_sent_by, offloads, turn_on_gro
+from selftests.ipsec.offload import deliver, esp_sent_by, offloads, turn_on_gro, with_gro
 from selftests.ipsec.peer import unprotect
 
-pytestmark = [pytest.mark.kernels("uml", soak=True), pytest.mark.parametrize("version", [4, 6])]
+pytestmark = [
+    pytest.mark.kernels("uml", soak=True),
+    pytest.mark.parametrize("version", [4, 6]),
+    with_gro,
+]
 both_ciphers = pytest.mark.parametrize(
     "cipher", ["cwc", pytest.param("gcm", marks=pytest.mark.thorough)]
 )

@@ -13,7 +13,7 @@ from scripts.hosts.network import two_hosts, wait_until
 from scripts.hosts.xfrm import Suite, connect
 from selftests.harness.manual import commands
 from selftests.ipsec.ivs import unique_ivs
-from selftests.ipsec.offload import offloads, require_gro
+from selftests.ipsec.offload import offloads, with_gro
 from selftests.tools.report import NOBODY, expect
 
 BOOT_LIST = "/etc/modules-load.d/cwc-local.conf"
@@ -50,8 +50,8 @@ def offloads_of_new_sas(net):
 
 
 @pytest.mark.kernels("uml", soak=True)
+@with_gro
 def test_the_manual_leaves_nothing_to_advise(net):
-    require_gro(net)
     *gso_and_gro, _pcrypt = commands("docs/ipsec.md")["Tuning"]
     for host in (net.west, net.east):
         host.sh("".join(gso_and_gro) + "ethtool -K eth0 tso off")
@@ -61,8 +61,8 @@ def test_the_manual_leaves_nothing_to_advise(net):
 
 
 @pytest.mark.kernels("uml", soak=True)
+@with_gro
 def test_following_the_advice(net):
-    require_gro(net)
     guest, west, east = net.guest, net.west, net.east
     given = advice(east)
     assert set(given) == {*MODULES, "gro-off"}
