@@ -14,7 +14,7 @@ from scripts.hosts import strongswan, xfrm
 from scripts.hosts.network import two_hosts
 from selftests.harness import released
 from selftests.install.scratch import Scratch, headers
-from selftests.install.system import Booted, kernels_with_modules, traces
+from selftests.install.system import Booted, commit_checkout, kernels_with_modules, traces
 from tools.cwc_check.modules import OURS
 from tools.cwc_check.versions import VERSION
 
@@ -163,6 +163,14 @@ def test_make_deb_needs_no_python_and_ships_the_changelog(tmp_path):
     assert {"cwc-dkms", "libcwc-dev", "libstrongswan-cwc"} < {p.name.split("_")[0] for p in made}
     for package in made:
         assert "/CHANGELOG.md\n" in run("dpkg-deb", "--contents", package)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("system", ["bullseye"], indirect=True)
+def test_make_deb_installs_its_tools_on_debian_11_without_a_home(system):
+    commit_checkout(system.root / "root/origin")
+    system.sh("apt install git make; git clone origin cwc; env -u HOME make -C cwc deb")
+    assert list(system.root.glob("root/cwc/build/deb/libstrongswan-cwc_*.deb"))
 
 
 @pytest.mark.thorough
