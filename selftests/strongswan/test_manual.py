@@ -73,7 +73,7 @@ def follow(peers, steps):
 def test_the_page_leads_to_a_tunnel(guest, net, tmp_path):
     assert len(FIRST_TUNNEL + MOVE) == PAGE.count("```sh")
     (_, installation), *steps = FIRST_TUNNEL
-    apt, *make = installation.splitlines()
+    _, apt, *make = installation.splitlines()
     assert set(apt.removeprefix("apt install ").split()) <= {
         *package_list("guest-*"),
         *package_list("host-*"),
