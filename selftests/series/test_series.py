@@ -87,11 +87,20 @@ def test_what_7_3_gains_compiles_without_a_warning(arch):
 
     def build(draft):
         workshop = custom.workshop(f"series-{arch}", pristine, arch, config, patches, toolchain)
-        with workshop as (make, _):
+        with workshop as (make, objects):
             (draft / "log").write_text(run(*make, "-s", "W=1", *targets))
+            (draft / "symbols").write_text(run("nm", "-P", "-A", *targets, cwd=objects))
 
     assert len(targets) > 20
-    assert (entry(f"series-{arch}", (pristine, config, patches), build) / "log").read_text() == ""
+    built = entry(f"series-{arch}", (pristine, config, patches, "symbols"), build)
+    assert (built / "log").read_text() == ""
+
+    # As modules, the drivers and the tests reach only what the libraries export.
+    symbols = (built / "symbols").read_text()
+    library = set(re.findall(r"^lib/crypto/cwc/\S+ (\w+) [^U]", symbols, re.M))
+    used = set(re.findall(r"^(?!lib/crypto/cwc/)\S+ (\w+) U", symbols, re.M)) & library
+    assert "cwc_impls" in used
+    assert {name for name in used if f"__export_symbol_{name}" not in library} == set()
 
 
 @pytest.mark.slow
