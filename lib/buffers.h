@@ -3,13 +3,14 @@
 #ifndef _LIB_BUFFERS_H
 #define _LIB_BUFFERS_H
 
+#include <linux/compiler.h>
 #include <linux/types.h>
 
 static inline bool overlap(const void *a, size_t a_len, const void *b, size_t b_len)
 {
-	uintptr_t distance = (uintptr_t)b - (uintptr_t)a;
-
-	return (distance < a_len && b_len) || (-distance < b_len && a_len);
+	/* The last byte of @b is at or after @a, by less than they would cover side by side. */
+	return unlikely((uintptr_t)b + b_len - 1 - (uintptr_t)a < a_len + b_len - 1) &&
+	       a_len && b_len;
 }
 
 /* Whether the two overlap other than exactly.  Working in place is allowed. */

@@ -21,6 +21,16 @@ static bool len_ok(u64 done, u64 len)
 	return len <= CWC_MAX_LEN - done;
 }
 
+static __always_inline bool whole_ok(const u8 *ad, size_t ad_len, const u8 *in, size_t len,
+				     const u8 *out, const u8 *tag, size_t tag_len)
+{
+	/* One test passes both of a packet's lengths. */
+	if (unlikely(!len_ok(0, ad_len | len)) && (!len_ok(0, ad_len) || !len_ok(0, len)))
+		return false;
+	return tag_len_ok(tag_len) && !overlap_partly(in, out, len) &&
+	       !overlap(out, len, ad, ad_len) && !overlap(out, len, tag, tag_len);
+}
+
 static __always_inline int whole(const struct cwc_key *key, bool seal, const u8 *nonce,
 				 const u8 *ad, size_t ad_len, const u8 *in, size_t len, u8 *out,
 				 u8 *tag, size_t tag_len)
@@ -29,9 +39,7 @@ static __always_inline int whole(const struct cwc_key *key, bool seal, const u8 
 		cwc_counter(nonce, nonce + 3), ad, in, out, tag, ad_len, len, tag_len,
 	};
 
-	if (unlikely(!tag_len_ok(tag_len) || !len_ok(0, ad_len) || !len_ok(0, len) ||
-		     overlap_partly(in, out, len) || overlap(out, len, ad, ad_len) ||
-		     overlap(out, len, tag, tag_len)))
+	if (unlikely(!whole_ok(ad, ad_len, in, len, out, tag, tag_len)))
 		return -EINVAL;
 	return cwc_crypt(seal, key->impl, key, NULL, &msg);
 }

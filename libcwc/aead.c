@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* AES-CWC: the kernel's calls, with a length for each nonce, and with objects on the heap. */
 
-/* This is compiled here, so that a packet's ten arguments are not passed a second time. */
+/* This is compiled here, so that its checks can be inlined. */
 #include "../lib/cwc-api.c"
 #include "object.h"
 
@@ -28,23 +28,43 @@ const char *cwc_key_driver(const struct cwc_key *key)
 	return key->impl->id.name;
 }
 
+static __always_inline int seal_or_open(const struct cwc_key *key, bool seal, const u8 *nonce,
+					size_t nonce_len, const u8 *ad, size_t ad_len, const u8 *in,
+					size_t len, u8 *out, u8 *tag, size_t tag_len)
+{
+	struct cwc_message msg __uninitialized;
+	int err = -EAGAIN;
+
+	if (unlikely(nonce_len != CWC_NONCE_SIZE ||
+		     !whole_ok(ad, ad_len, in, len, out, tag, tag_len)))
+		return -EINVAL;
+	msg = (struct cwc_message){
+		cwc_counter(nonce, nonce + 3), ad, in, out, tag, ad_len, len, tag_len,
+	};
+	/*
+	 * A program always has the FPU, and its indirect calls are cheap.  Going straight to the
+	 * routine for a packet saves about as much time as clearing the registers takes.
+	 */
+	if (likely(key->impl->packet && cwc_is_short_piece(ad_len)))
+		err = key->impl->packet(key, NULL, seal, &msg);
+	if (unlikely(err == -EAGAIN))
+		err = cwc_crypt(seal, key->impl, key, NULL, &msg);
+	return clear_cwc_registers(err);
+}
+
 int cwc_seal(const struct cwc_key *key, const uint8_t *nonce, size_t nonce_len,
 	     const uint8_t *ad, size_t ad_len, const uint8_t *in, size_t len, uint8_t *out,
 	     uint8_t *tag, size_t tag_len)
 {
-	if (unlikely(nonce_len != CWC_NONCE_SIZE))
-		return -EINVAL;
-	return clear_registers(whole(key, true, nonce, ad, ad_len, in, len, out, tag, tag_len));
+	return seal_or_open(key, true, nonce, nonce_len, ad, ad_len, in, len, out, tag, tag_len);
 }
 
 int cwc_open(const struct cwc_key *key, const uint8_t *nonce, size_t nonce_len,
 	     const uint8_t *ad, size_t ad_len, const uint8_t *in, size_t len, uint8_t *out,
 	     const uint8_t *tag, size_t tag_len)
 {
-	if (unlikely(nonce_len != CWC_NONCE_SIZE))
-		return -EINVAL;
-	return clear_registers(whole(key, false, nonce, ad, ad_len, in, len, out, (u8 *)tag,
-				     tag_len));
+	return seal_or_open(key, false, nonce, nonce_len, ad, ad_len, in, len, out, (u8 *)tag,
+			    tag_len);
 }
 
 struct cwc_stream *cwc_stream_new(void)

@@ -40,6 +40,14 @@ static inline int clear_registers(int result)
 {
 	return __clear_registers(result, register_file);
 }
+
+/* The same, for after CWC's code, which has secrets in only one of AVX-512's mask registers. */
+#ifdef CONFIG_X86_64
+int __clear_cwc_registers(int result, unsigned int file);
+#define clear_cwc_registers(result) __clear_cwc_registers(result, register_file)
+#else
+#define clear_cwc_registers clear_registers
+#endif
 #endif /* !__ASSEMBLER__ */
 
 #endif /* _LIBCWC_REGISTERS_H */

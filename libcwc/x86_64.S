@@ -39,20 +39,29 @@ SYM_FUNC_START(aes_encrypt_block)
 SYM_FUNC_END(aes_encrypt_block)
 
 // int __clear_registers(int result, unsigned int file);
-//
-// Writing an xmm register with VEX or EVEX zeroes the rest of it too.  The C
-// library's memcpy() may use any register that the CPU has, so what is cleared
-// does not depend on the implementation.
 SYM_FUNC_START(__clear_registers)
+	cmp		$REGISTERS_AVX512, %esi
+	jb		__clear_cwc_registers
+.irp i, 0,1,3,4,5,6,7
+	kxorw		%k\i, %k\i, %k\i
+.endr
+	jmp		__clear_cwc_registers
+SYM_FUNC_END(__clear_registers)
+
+// int __clear_cwc_registers(int result, unsigned int file);
+//
+// Of the masks, this clears only %k2.  In CWC's code the others depend on
+// lengths alone.  Writing an xmm register with VEX or EVEX zeroes the rest of it
+// too.  The C library's memcpy() may use any vector that the CPU has, so what is
+// cleared does not depend on the implementation.
+SYM_FUNC_START(__clear_cwc_registers)
 	cmp		$REGISTERS_AVX, %esi
 	jb		.Lsse
 	je		.Lavx
 .irp i, 16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
 	vpxord		%xmm\i, %xmm\i, %xmm\i
 .endr
-.irp i, 0,1,2,3,4,5,6,7
-	kxorw		%k\i, %k\i, %k\i
-.endr
+	kxorw		%k2, %k2, %k2
 .Lavx:
 .irp i, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
 	vpxor		%xmm\i, %xmm\i, %xmm\i
@@ -68,4 +77,4 @@ SYM_FUNC_START(__clear_registers)
 	pxor		%xmm\i, %xmm\i
 .endr
 	jmp		.Lgeneral
-SYM_FUNC_END(__clear_registers)
+SYM_FUNC_END(__clear_cwc_registers)

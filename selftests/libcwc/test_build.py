@@ -93,9 +93,10 @@ def test_clang_and_then_the_manual_s_cross_compiler_in_one_tree(project):
 
     there = tree / "build/arm64/usr/local"
     assert "BTI, PAC" in run("readelf", "--notes", there / "lib/libcwc.a")
-    paths = f"-I{there}/include", f"-L{there}/lib", f"-Wl,-rpath,{there}/lib:{libraries}"
+    paths = f"-I{there}/include", f"-L{there}/lib", f"-Wl,-rpath-link,{libraries}"
     run("aarch64-linux-gnu-gcc", "seal.c", *paths, "-lcwc", cwd=project)
-    printed = run("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", project / "a.out")
+    loader = "-L", "/usr/aarch64-linux-gnu", "-E", f"LD_LIBRARY_PATH={there}/lib:{libraries}"
+    printed = run("qemu-aarch64", *loader, project / "a.out")
     assert PRINTED.search(printed) and "with ce:" in printed
 
 
