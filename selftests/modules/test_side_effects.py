@@ -6,6 +6,7 @@ import pytest
 from scripts.hosts.drivers import generic_driver, supported_drivers
 from selftests.harness import cpus
 from selftests.harness.groups import STOCK
+from tools.cwc_check.modules import OURS
 
 PARAMETERS = "/sys/module/cwc_probe/parameters"
 # Words@depth that are left by setkey, encryption or a digest, decryption, and a forgery.
@@ -38,7 +39,7 @@ def driver_names(guest, impl):
 
 
 # KASAN gives every frame another size, so "debug" is not among these.
-@pytest.mark.kernels("uml", *STOCK, "clang", "bochs")
+@pytest.mark.kernels("uml", *STOCK, "arm64-7.3", "clang", "bochs")
 @pytest.mark.short("6.12")
 @pytest.mark.parametrize("impl", cpus.every_impl())
 def test_nothing_that_depends_on_the_key_stays_on_the_stack(guest, impl):
@@ -77,3 +78,11 @@ def test_a_packet_needs_no_request_context(guest):
     names = "seqiv(rfc4106(gcm(aes)))", *(f"cwciv({name})" for name in supported_drivers(guest))
     control, *ours = ask(guest, [("context", "aead", name, 0, 0, 0, 1) for name in names]).values()
     assert int(control) > 0 and set(ours) <= {"0"}
+
+
+@pytest.mark.kernels("arm64-7.3", "6.12")
+@pytest.mark.parametrize("module", OURS)
+def test_a_module_takes_none_of_the_per_cpu_space_that_all_share(guest, module):
+    """That is only 8 KiB.  The control is a module of the kernel's that does take some."""
+    ours, control = (guest.get(guest.sh(f"modinfo -n {m}").strip()) for m in (module, "x_tables"))
+    assert b".data..percpu\0" in control and b".data..percpu\0" not in ours
