@@ -56,7 +56,7 @@ def operand(text: str, comment: str) -> Operand:
 
 @functools.cache
 def decoded(text: str) -> tuple[str, list[Operand]]:
-    text, _, comment = re.sub(r"^({vex} |cs |data16 )+", "", text).partition(" # ")
+    text, _, comment = re.sub(r"^({vex} |addr32 |cs |data16 )+", "", text).partition(" # ")
     name, _, operands = text.partition(" ")
     if name in ("nop", "prefetcht0") or text == "xchg ax,ax":
         return "nop", []
