@@ -28,13 +28,13 @@ Case = tuple[Aead | Hash | Skcipher, bytes | None]
 @functools.cache
 def cwc_cases(esp: bool, size: int) -> list[Case]:
     key_size = (16, 24, 32)[SIZES.index(size) % 3]
-    message = POOL[:size]
+    message, key = POOL[:size], KEY[: key_size + 3 * esp]
     if esp:
-        seal = Aead("", KEY[: key_size + 3], message, iv=IV[:8], assoc=ASSOC + IV[:8])
-        sealed = cwc.CwcEsp(seal.key).encrypt(seal.iv, ASSOC, message)
+        seal = Aead("", key, message, iv=IV[:8], assoc=ASSOC + IV[:8])
+        sealed = cwc.CwcEsp(key).encrypt(seal.iv, ASSOC, message)
     else:
-        seal = Aead("", KEY[:key_size], message, iv=IV[:11], assoc=ASSOC)
-        sealed = cwc.Cwc(seal.key).encrypt(seal.iv, ASSOC, message)
+        seal = Aead("", key, message, iv=IV[:11], assoc=ASSOC)
+        sealed = cwc.Cwc(key).encrypt(seal.iv, ASSOC, message)
     forged = sealed[:-1] + bytes([sealed[-1] ^ 1])
     return [
         (seal, sealed),
