@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from scapy.layers.inet import UDP
+from scapy.layers.inet import UDP, UDPerror
 from scapy.layers.inet6 import ICMPv6ND_NA, ICMPv6ND_NS, IPv6ExtHdrFragment
 from scapy.layers.l2 import Ether
 
@@ -51,7 +51,9 @@ def in_clear(host: Host, frames: list[bytes]) -> set[int]:
         packet = frame.payload
         header = packet.getlayer(IPv6ExtHdrFragment) or packet
         protocol = header.proto if packet.version == 4 else header.nh
-        ike = UDP in packet and packet[UDP].dport in (500, 4500)
+        # While charon is stopped, its host answers IKE with an ICMP error that quotes it.
+        udp = packet.getlayer(UDP) or packet.getlayer(UDPerror)
+        ike = udp is not None and udp.dport in (500, 4500)
         neighbours = ICMPv6ND_NS in packet or ICMPv6ND_NA in packet
         if frame.src == host.mac and not (protocol == ESP or ike or neighbours):
             versions.add(packet.version)

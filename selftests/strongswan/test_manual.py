@@ -100,7 +100,7 @@ def test_the_page_leads_to_a_tunnel(guest, net, tmp_path):
         # The first example has the fallback, even from a gateway that has lost the plugin.
         east.sh("rm /usr/lib/ipsec/plugins/libstrongswan-cwc.so; charon-service restart")
         east.initiate()
-        east.ping_once(east.site[4], west.site[4])
+        net.east.ping_once(east.site[4], west.site[4])
         assert east.cipher() == "ESP:AES_GCM_16-256/ESN"
 
 
