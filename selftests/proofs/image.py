@@ -62,6 +62,8 @@ class Image:
             if label:
                 function, self.symbols[label] = label, int(address, 16)
             place = f"{function}+{int(address, 16) - self.symbols[function]:#x}"
+            # The linker pads a call that it has made direct with a prefix that does nothing.
+            text = text.replace("addr32 call", "call")
             self.code[int(address, 16)] = " ".join(text.split()), place, int(following[1], 16)
         rows = re.findall(r"^ (\w+) (.{35})", data, re.M)
         self.data = int(rows[0][0], 16), bytes.fromhex("".join(row for _, row in rows))
