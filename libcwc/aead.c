@@ -45,7 +45,7 @@ static __always_inline int seal_or_open(const struct cwc_key *key, bool seal, co
 	 * A program always has the FPU, and its indirect calls are cheap.  Going straight to the
 	 * routine for a packet saves about as much time as clearing the registers takes.
 	 */
-	if (likely(key->impl->packet && cwc_is_short_piece(ad_len)))
+	if (likely(key->impl->packet && cwc_is_header_len(ad_len)))
 		err = key->impl->packet(key, NULL, seal, &msg);
 	if (unlikely(err == -EAGAIN))
 		err = cwc_crypt(seal, key->impl, key, NULL, &msg);
