@@ -57,6 +57,8 @@ flags += -fno-plt
 flags += -DWIPE_MARGIN=96
 # As in the kernel, C gets no vector registers.  A vector load of words just stored would stall.
 NO_VECTORS = -fno-tree-vectorize
+# Before version 11, gcc would refuse the inline atof() of glibc, which needs those registers.
+NO_VECTORS += -D__NO_INLINE__
 # The bytes do not depend on the directory, unless the builder's flags give it another name.
 relative = "-fdebug-prefix-map=$$PWD=."
 # These follow the builder's flags.  Wiping the stack depends on which calls stay calls, so there

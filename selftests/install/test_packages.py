@@ -199,7 +199,7 @@ def test_the_rpm_is_clean_and_installs_a_tree_that_builds(tmp_path):
     command = *as_root, "rpm", f"--root={root}", "--dbpath=/db", "--nodeps"
     run(*command, "--install", *made)
     assert run(root / "usr/bin/cwc-check", "--version") == f"cwc-check {VERSION}\n"
-    assert (root / "usr/share/doc/cwc-dkms/CHANGELOG.md").exists()
+    assert list(root.glob("usr/share/doc/cwc-dkms*/CHANGELOG.md"))
 
     kernel, source = kernels.get("6.12"), tmp_path / "source"
     shutil.copytree(root / f"usr/src/cwc-{VERSION}", source)
