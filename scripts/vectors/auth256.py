@@ -24,8 +24,8 @@ def shash_input(name: str, size: int) -> bytes:
 def testmgr() -> dict[str, list[dict[str, bytes | int]]]:
     inputs = {name: [shash_input(name, n) for n in LENGTHS if n < 4096] for name in SHASHES}
     return {
-        name: [{"key": KEY, "plaintext": data, "digest": model(KEY, data)} for data in inputs[name]]
-        for name, model in SHASHES.items()
+        name: [{"key": KEY, "plaintext": data, "digest": shash(KEY, data)} for data in inputs[name]]
+        for name, shash in SHASHES.items()
     }
 
 
@@ -35,7 +35,7 @@ def literal(value: bytes, indent: str) -> str:
 
 
 def vector(size: int) -> str:
-    digests = (model(KEY, shash_input(name, size)) for name, model in SHASHES.items())
+    digests = (shash(KEY, shash_input(name, size)) for name, shash in SHASHES.items())
     tag = one_time(pattern(size + 64, R_AT), pattern(32, PAD_AT), pattern(size))
     lines = [literal(digest, "\t\t") for digest in digests]
     return "\n".join([f"\t{{ {size}, {{", *lines, "\t},", literal(tag, "\t\t"), "\t},"])

@@ -16,7 +16,7 @@ HEADER = """\
 /*
  * The message is len bytes of fill, but that the last is ff.  With flat, the
  * table holds the key in place of each of its powers, and the message is one
- * stride: of an IFMA impl, or of the others.
+ * stride: of an IFMA implementation, or of the others.
  */
 static const struct cwc_edge {{
 	bool flat;
