@@ -2,7 +2,8 @@
 """Decides on which kernels each test runs, and gives it a guest.
 
 A test suits the kernels that its "kernels" mark names, or without one all that are not in Bochs.
---kernel runs every test that suits the kernels asked for.  Without it a test runs once: on uml,
+--kernel runs every test that suits the kernels asked for, and with "all" the host's tests too.
+Without it a test runs once: on uml,
 where code runs natively, or if that does not suit it, on the first kernel of its mark.  The
 marks in pyproject.toml make the exceptions.  That is what CI runs, and --part divides it between
 make test and make test-matrix.
@@ -105,7 +106,7 @@ def is_wanted(item, config):
     if kernel and any(kernel not in mark.args for mark in item.iter_markers("only")):
         return False
     if asked:
-        return kernel is None or kernel in asked or "all" in asked
+        return kernel in asked or "all" in asked
     listed = quick.includes(relative(item.path, config), item.originalname)
     if listed and kernel in (None, quick.KERNEL):
         return part != "matrix"

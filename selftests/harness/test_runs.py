@@ -73,7 +73,7 @@ def pytest_on(tmp_path):
 @pytest.mark.parametrize("asked", [None, "6.1", "all"])
 def test_marks_choose_the_kernels(pytest_on, asked):
     source = "import pytest\n@pytest.mark.thorough\ndef test_host(): ...\n"
-    expected = {"host"} if asked else set()
+    expected = {"host"} if asked == "all" else set()
     for n, (marks, default, suited) in enumerate(MARKS):
         source += "".join(f"@pytest.mark.{m}\n" for m in marks) + f"def test_{n}(guest): ...\n"
         kernels = {None: default, "all": suited}.get(asked, suited & {asked})

@@ -2,6 +2,7 @@
 """libcwc is safe in any program, on any CPU."""
 
 import re
+import subprocess
 from errno import ELIBBAD, ENOMEM
 
 import pytest
@@ -222,3 +223,18 @@ def test_a_first_key_takes_under_a_millisecond(tmp_path, call):
     """The time is the CPU's, and the best of many processes, so a busy machine does not matter."""
     program = link(tmp_path, FIRST_KEY, "libcwc.so.1", f"-DCALL={call}")
     assert min(int(run(program).split()[0]) for _ in range(100)) < 1000
+
+
+@pytest.mark.parametrize("build", ["sanitized", "threads", "arm64", "s390x"])
+def test_threads_share_keys(build):
+    assert run(*command(build, "calls"), "3") == "4 threads agree\n"
+
+
+def test_sealing_and_opening_allocate_nothing_and_free_wipes():
+    def allocations(rounds):
+        arguments = ["valgrind", *command("native", "calls"), rounds]
+        done = subprocess.run(arguments, capture_output=True)
+        assert done.returncode == 0 and b"All heap blocks were freed" in done.stderr
+        return re.findall(rb"total heap usage: (\S+) allocs", done.stderr)[0]
+
+    assert allocations("1") == allocations("3")

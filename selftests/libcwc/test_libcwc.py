@@ -3,19 +3,15 @@
 
 import ctypes
 import random
-import re
-import subprocess
 from errno import EBADMSG, EINVAL
 from itertools import pairwise
 
 import pytest
 
-from scripts.guest.cache import run
 from scripts.reference import auth256, hash127, panama
 from scripts.reference.cwc import Cwc
 from selftests.harness import cpus
 from selftests.libcwc.binding import MAC_TYPES, Buffer
-from selftests.native.build import command
 
 pytest_plugins = ["selftests.libcwc.binding"]
 
@@ -306,18 +302,3 @@ def test_panama(lib, size):
         memory = Buffer(3)
         assert lib.panama_crypt(stream, memory, 2, ctypes.addressof(memory) + 1) == -EINVAL
         assert through(lib.panama_crypt, stream, text) == panama.panama_crypt(KEY, PAD, text)
-
-
-@pytest.mark.parametrize("build", ["sanitized", "threads", "arm64", "s390x"])
-def test_threads_share_keys(build):
-    assert run(*command(build, "calls"), "3") == "4 threads agree\n"
-
-
-def test_sealing_and_opening_allocate_nothing_and_free_wipes():
-    def allocations(rounds):
-        arguments = ["valgrind", *command("native", "calls"), rounds]
-        done = subprocess.run(arguments, capture_output=True)
-        assert done.returncode == 0 and b"All heap blocks were freed" in done.stderr
-        return re.findall(rb"total heap usage: (\S+) allocs", done.stderr)[0]
-
-    assert allocations("1") == allocations("3")

@@ -181,6 +181,7 @@ def test_the_running_kernel_is_the_only_peer_of_its_run(tmp_path):
 def test_the_manual_has_a_place_for_each_table_and_every_row_is_measured():
     page, run = (CHECKOUT / "docs/performance.md").read_text(), made_up(lambda table, pair: 7.77)
     assert publish.PLACE.findall(page) == list(publish.TABLES)
+    assert publish.PLACE.findall((CHECKOUT / "README.md").read_text()) == ["summary"]
     filled = publish.filled(page, run)
     assert publish.PLACE.sub("", filled) == publish.PLACE.sub("", page)
     for name, table in publish.TABLES.items():

@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+import shlex
+
 from . import modules, strongswan, xfrm
 from .algorithms import ESP
 from .sas import Sa
@@ -25,10 +27,13 @@ def is_on() -> bool:
 def keep_out() -> str:
     if modules.filename(MODULE) == "(builtin)":
         return f"boot a kernel that has {MODULE} as a module, or has ipsec/esp-offload-iv.patch."
+    # The service that loads modules at boot fails if one of them is blocked.
+    lists = {str(file) for file, words in modules.rules("modules-load.d") if words == [MODULE]}
+    unlist = (f"\nsed -i '/^ *esp6.offload/d' {shlex.quote(file)}" for file in sorted(lists))
     return (
         "keep the module out. For that, as root, and then reboot and use new keys:\n"
         "mkdir -p /etc/modprobe.d\n"
-        f"echo install {MODULE} /bin/false >>/etc/modprobe.d/cwc-local.conf"
+        f"echo install {MODULE} /bin/false >>/etc/modprobe.d/cwc-local.conf{''.join(unlist)}"
     )
 
 

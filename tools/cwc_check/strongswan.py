@@ -9,7 +9,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from . import connections
@@ -24,6 +24,10 @@ UNREADABLE = Invalid, TooLarge, OSError
 SERVICES = {"charon-systemd": "strongswan", "charon": "strongswan-starter"}
 # These take none of charon's settings, but for those that the plugin reads there itself.
 CLIENTS = "charon-cmd", "charon-nm"
+RESTART_WARNING = (
+    "A restart interrupts every tunnel, and their traffic then leaves in the clear unless you have "
+    "the manual's drop rule."
+)
 
 
 def daemons() -> list[Path]:
@@ -217,7 +221,7 @@ def is_outdated(process: Path, mapping: str) -> bool:
 
 
 def process_problem(daemon: Path) -> Verdict:
-    remedy = f"Restart it, which interrupts its tunnels. As root:{restart()}"
+    remedy = f"Restart it. As root:{restart()}"
     if daemon.name in CLIENTS:
         remedy = "Disconnect, wait until it has exited, and connect again."
     for process in processes(daemon.name):
@@ -259,6 +263,11 @@ def fallbacks() -> list[str]:
     return reasons
 
 
+def with_warning(problem: Problem) -> Problem:
+    restarts = restart() and restart() in problem.remedy
+    return replace(problem, remedy=f"{RESTART_WARNING} {problem.remedy}") if restarts else problem
+
+
 @functools.cache
 def check() -> Verdict:
     if not (found := daemons()):
@@ -267,4 +276,5 @@ def check() -> Verdict:
     for daemon in found:
         verdict = combine(plugin_problem(daemon), settings_problem(daemon, configuration()))
         verdicts.append(process_problem(daemon) if verdict == OK else verdict)
-    return combine(*verdicts)
+    verdict = combine(*verdicts)
+    return replace(verdict, problems=tuple(map(with_warning, verdict.problems)))
