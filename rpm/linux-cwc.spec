@@ -77,7 +77,7 @@ dkms remove cwc/%{version} --all || :
 
 %files -n cwc-dkms
 %license COPYING
-%doc CHANGELOG.md README.md docs
+%doc CHANGELOG.md README.md docs ipsec/examples
 %{dkms_source}
 %{_bindir}/cwc-check
 %{_bindir}/cwc-wireshark

@@ -3,10 +3,9 @@
 
 A test suits the kernels that its "kernels" mark names, or without one all that are not in Bochs.
 --kernel runs every test that suits the kernels asked for, and with "all" the host's tests too.
-Without it a test runs once: on uml,
-where code runs natively, or if that does not suit it, on the first kernel of its mark.  The
-marks in pyproject.toml make the exceptions.  That is what CI runs, and --part divides it between
-make test and make test-matrix.
+Without it a test runs once: on uml, where code runs natively, or if that does not suit it, on the
+first kernel of its mark.  The marks in pyproject.toml make the exceptions.  That is what CI runs,
+and --part divides it between make test and make test-matrix.
 """
 
 import os

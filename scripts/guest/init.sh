@@ -28,6 +28,8 @@ mv /payload /new
 mount --move /dev /new/dev
 mount -t proc proc /new/proc
 mount -t sysfs sys /new/sys
+second=/new/sys/devices/system/cpu/cpu1/online
+[ ! -e $second ] || echo 1 >$second
 [ ! -d /new/sys/kernel/debug ] || mount -t debugfs debug /new/sys/kernel/debug
 mount -t tmpfs run /new/run
 mount -t tmpfs tmp /new/tmp

@@ -67,7 +67,8 @@ def qemu(parts: Parts) -> list[str | Path]:
         *("-smp", "2,sockets=2"),  # without ACPI, a kernel finds one CPU in each socket
         *("-kernel", parts.kernel.image),
         *("-initrd", images.initramfs(parts.kernel, drivers, images.agent(machine))),
-        *("-append", " ".join([console, "disk=/dev/vd", *parts.arguments])),
+        # QEMU can abort if one CPU runs while another sets up PCI, so init.sh starts the second.
+        *("-append", " ".join([console, "disk=/dev/vd", "maxcpus=1", *parts.arguments])),
         *("-serial", "stdio", *ports),
     ]
     for disk, readonly in zip(parts.disks, ("on", "on", "off"), strict=True):

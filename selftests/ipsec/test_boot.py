@@ -124,8 +124,8 @@ def leaked(net):
 
 
 def set_up_the_tunnel(net):
-    """Follow "A tunnel" in docs/ipsec.md."""
-    net.east.ip("xfrm state flush", "xfrm policy flush")
+    """Follow docs/ipsec.md as after west's reboot, starting in a new shell."""
+    net.east.sh(manual.commands("docs/ipsec.md")["Taking it down, and changing keys"][0])
     hosts = {"A": [net.west], "B": [net.east], "both": [net.west, net.east]}
     (_, keys), *steps = manual.steps("docs/ipsec.md", "A tunnel")
     enter(net.east, enter(net.west, keys))

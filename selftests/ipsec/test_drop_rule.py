@@ -206,6 +206,25 @@ print(len(east.recv(5000)))
     assert net.guest.run("python3", program.encode()).stdout == b"4000\n"
 
 
+def test_ike_passes_when_nat_has_changed_the_peers_port(net):
+    load_rule(net.east, "host-to-host")
+    program = f"""
+import ctypes, os, socket
+def bound(namespace, port):
+    assert ctypes.CDLL(None).setns(os.open("/run/netns/" + namespace, os.O_RDONLY), 0) == 0
+    end = socket.socket(type=socket.SOCK_DGRAM)
+    end.bind(("", port))
+    end.settimeout(30)
+    return end
+west, east = bound("west", 40000), bound("east", 4500)
+west.sendto(b"ike", ("{net.east.address[4]}", 4500))
+east.sendto(*east.recvfrom(9))
+print(west.recv(9).decode())
+"""
+    assert net.guest.run("python3", input=program.encode()).stdout == b"ike\n"
+    assert drops(net.east) == 0
+
+
 @each_cipher
 @each_outer_version
 def test_two_hosts_find_their_router_and_the_paths_mtu(net, cipher, outer):

@@ -64,9 +64,11 @@ def test_manual(fresh_guest):
         best = drivers.best_driver(fresh_guest)
         drivers.expect_carriers(fresh_guest, {f"cwciv({best})": 4})
 
+        fresh_guest.run("rm /tmp/*.variables")  # as in shells that are opened another day
         follow(net, auth256)
         expect_tunnel(net, *sites, "auth-trunc auth256")
 
+        fresh_guest.run("rm /tmp/*.variables")
         follow(net, removal)
         for host in (net.west, net.east):
             assert host.ip("xfrm state list", "xfrm policy list") == ""
