@@ -20,10 +20,15 @@ endif
 # Each setting is kept in a file, so that another value builds everything again.  install
 # takes those that it is not given from there, and so installs what was built.
 settings := CC CPPFLAGS CFLAGS LDFLAGS NETTLE_CFLAGS NETTLE_LIBS
+given = $(filter-out undefined default,$(foreach name,$(1),$(origin $(name))))
 ifeq ($(MAKECMDGOALS),install)
-$(foreach name,$(filter $(settings),$(notdir $(wildcard $(O)/settings/*))), \
-	$(if $(filter undefined default,$(origin $(name))), \
-		$(eval $(name) := $$(shell cat $(O)/settings/$(name)))))
+kept := $(filter $(settings),$(notdir $(wildcard $(O)/settings/*)))
+# Nettle is looked for again if it was not found, or if another may be meant.
+ifneq ($(call given,CC PKG_CONFIG PKG_CONFIG_PATH)$(if $(shell cat $(O)/settings/NETTLE_LIBS 2>/dev/null),,none),)
+kept := $(filter-out NETTLE_%,$(kept))
+endif
+$(foreach name,$(kept),$(if $(call given,$(name)),, \
+	$(eval $(name) := $$(shell cat $(O)/settings/$(name)))))
 endif
 
 CFLAGS ?= -O2 -g
@@ -62,8 +67,9 @@ NO_VECTORS += -D__NO_INLINE__
 # The bytes do not depend on the directory, unless the builder's flags give it another name.
 relative = "-fdebug-prefix-map=$$PWD=."
 # These follow the builder's flags.  Wiping the stack depends on which calls stay calls, so there
-# is no LTO.  The kernel's style turns off those parts of -Wextra.
-last_flags = -fno-lto -Wno-missing-field-initializers -Wno-sign-compare -Wno-type-limits \
+# is no LTO and no -O0.  The kernel's style turns off those parts of -Wextra.
+last_flags = $(if $(filter -O0,$(CFLAGS)),-O2)
+last_flags += -fno-lto -Wno-missing-field-initializers -Wno-sign-compare -Wno-type-limits \
 	     -Wno-unused-parameter
 
 # aead.c includes cwc-api.c, and auth256.c has the work area.

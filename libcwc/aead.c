@@ -49,7 +49,7 @@ static __always_inline int seal_or_open(const struct cwc_key *key, bool seal, co
 		err = key->impl->packet(key, NULL, seal, &msg);
 	if (unlikely(err == -EAGAIN))
 		err = cwc_crypt(seal, key->impl, key, NULL, &msg);
-	return clear_cwc_registers(err);
+	return likely(key->impl->id.needs) ? clear_cwc_registers(err) : clear_registers(err);
 }
 
 int cwc_seal(const struct cwc_key *key, const uint8_t *nonce, size_t nonce_len,

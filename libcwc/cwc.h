@@ -16,7 +16,7 @@
  *
  * Threads may share a key, but not a stream.  A key must outlast its streams.  Each *_free()
  * wipes its object, and accepts NULL.  Any other pointer may be NULL if its length is 0.
- * A buffer named out is either the same as in, or overlaps none of in, ad and tag.
+ * A buffer named out never overlaps ad or tag.  It is the same as in, or does not overlap it.
  */
 #ifndef LIBCWC_H
 #define LIBCWC_H

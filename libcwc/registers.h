@@ -12,6 +12,12 @@
 #define REGISTERS_AVX		1
 #define REGISTERS_AVX512	2
 
+/*
+ * lib/ wipes the stack that its arithmetic used.  But with some compilers and flags, the functions
+ * above that save a secret register in their own frames.  Those lie within this many bytes.
+ */
+#define CLEARED_STACK		1024
+
 #ifndef __ASSEMBLER__
 #include "../lib/impl.h"
 
@@ -35,13 +41,13 @@ int __clear_registers(int result, unsigned int file);
 #define __clear_registers(result, file) (result)
 #endif
 
-/* Zeroes every register that a function need not preserve, and returns @result. */
+/* Zeroes that stack, and every register that a function need not preserve.  Returns @result. */
 static inline int clear_registers(int result)
 {
 	return __clear_registers(result, register_file);
 }
 
-/* The same, for after CWC's code, which has secrets in only one of AVX-512's mask registers. */
+/* A quicker form for after CWC's assembly, which leaves less behind. */
 #ifdef CONFIG_X86_64
 int __clear_cwc_registers(int result, unsigned int file);
 #define clear_cwc_registers(result) __clear_cwc_registers(result, register_file)

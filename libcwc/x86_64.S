@@ -40,6 +40,20 @@ SYM_FUNC_END(aes_encrypt_block)
 
 // int __clear_registers(int result, unsigned int file);
 SYM_FUNC_START(__clear_registers)
+	// The stack pointer covers what is written, as Valgrind and signals expect.
+	pxor		%xmm0, %xmm0
+	mov		%rsp, %rax
+	sub		$CLEARED_STACK, %rsp
+	mov		%rsp, %rcx
+1:
+.irp at, 0,16,32,48,64,80,96,112
+	movups		%xmm0, \at(%rcx)
+.endr
+	sub		$-128, %rcx
+	cmp		%rax, %rcx
+	jb		1b
+	mov		%rax, %rsp
+
 	cmp		$REGISTERS_AVX512, %esi
 	jb		__clear_cwc_registers
 .irp i, 0,1,3,4,5,6,7
@@ -50,10 +64,12 @@ SYM_FUNC_END(__clear_registers)
 
 // int __clear_cwc_registers(int result, unsigned int file);
 //
-// Of the masks, this clears only %k2.  In CWC's code the others depend on
-// lengths alone.  Writing an xmm register with VEX or EVEX zeroes the rest of it
-// too.  The C library's memcpy() may use any vector that the CPU has, so what is
-// cleared does not depend on the implementation.
+// This leaves the stack alone, and of the masks it clears only %k2.  In CWC's
+// code the others depend on lengths alone.
+//
+// Writing an xmm register with VEX or EVEX zeroes the rest of it too.  The C
+// library's memcpy() may use any vector that the CPU has, so what is cleared
+// does not depend on the implementation.
 SYM_FUNC_START(__clear_cwc_registers)
 	cmp		$REGISTERS_AVX, %esi
 	jb		.Lsse

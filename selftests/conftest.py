@@ -19,6 +19,9 @@ from selftests.harness.executed import Ledger
 from selftests.harness.groups import EVERY, IN_CI, USUAL
 from selftests.modules.faults import leaks
 
+# Its plugins are also imported as helpers, before pytest would rewrite their assertions.
+pytest.register_assert_rewrite("selftests.libcwc")
+
 NATIVE = "uml"
 NEEDS_BOCHS = cpus.needs_bochs(cpus.host_flags())
 

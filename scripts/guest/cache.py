@@ -4,6 +4,7 @@
 import fcntl
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Callable, Iterator
@@ -66,6 +67,9 @@ def entry(name: str, inputs: object, fill: Callable[[Path], object]) -> Path:
 
     An entry appears whole or not at all, and never changes afterwards.
     """
+    # Kbuild, apt and the emulators' option lists have no quoting for these.
+    if re.search(r"[^\w/.+@~-]", str(CACHE)):
+        raise SetupError(f"{CACHE} has a space or punctuation: set CWC_CACHE to a plainer path")
     path = CACHE / name / hashlib.sha256(repr(inputs).encode()).hexdigest()[:12]
     if not path.exists():
         with locked(path.parent):

@@ -11,6 +11,7 @@ from scripts.guest import kernels, stock
 from scripts.guest.cache import CHECKOUT, run
 from selftests.harness import cpus, quick
 from selftests.harness.groups import EVERY
+from tools.cwc_check.versions import VERSION
 
 README = (CHECKOUT / "README.md").read_text()
 MACHINES = {"x86-64": "amd64", "arm64": "arm64", "32-bit x86": "i386"}
@@ -76,3 +77,8 @@ def test_the_two_parts_make_the_whole_and_make_test_has_one_kernel():
     for file, names in quick.TESTS.items():
         for name in names or [""]:
             assert any(test.startswith(f"{file}::{name}") for test in first)
+
+
+def test_the_changelog_begins_with_this_version_and_its_upgrade_steps():
+    headings = re.findall(r"^##+ (.*)", (CHECKOUT / "CHANGELOG.md").read_text(), re.M)
+    assert headings[:2] == [VERSION, "Upgrading"]

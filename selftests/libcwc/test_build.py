@@ -119,3 +119,12 @@ def test_without_nettle_it_says_what_to_install(tmp_path):
     settings = "-f", "libcwc/Makefile", f"O={tmp_path}", f"PKG_CONFIG_LIBDIR={tmp_path}"
     with pytest.raises(SetupError, match="does not find Nettle. Install nettle-dev"):
         make(CHECKOUT, *settings)
+
+
+def test_installing_looks_again_for_a_nettle_that_was_missing(tmp_path):
+    tree = clone(tmp_path / "tree")
+    with pytest.raises(SetupError, match="does not find Nettle"):
+        make(tree, "-flibcwc/Makefile", "-k", "PKG_CONFIG=false", "build/library/libcwc/aes.c.o")
+    assert (tree / "build/library/settings/NETTLE_LIBS").read_text() == "\n"
+    plan = run("make", "-n", "-flibcwc/Makefile", "install", f"DESTDIR={tmp_path}/root", cwd=tree)
+    assert "-lnettle" in plan

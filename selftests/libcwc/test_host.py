@@ -157,14 +157,20 @@ def leftovers(tmp_path_factory):
     )
 
     def start(machine):
-        if machine in ("arm64", "i386", "s390x", "hardened"):
-            return command(machine, "leftovers")
+        build, _, cpu = machine.partition(" on ")
+        if build in ("arm64", "i386", "s390x", "hardened", "clang"):
+            return [*on_cpu(cpu), *command(build, "leftovers")]
         return [*on_cpu(machine), static if machine == "static" else shared]
 
     return start
 
 
-@pytest.mark.parametrize("machine", ["shared", "static", *X86_CPUS, "arm64"])
+OTHER_BUILDS = [
+    f"{build}{cpu}" for build in ("hardened", "clang") for cpu in ("", " on qemu64", " on Westmere")
+]
+
+
+@pytest.mark.parametrize("machine", ["shared", "static", *X86_CPUS, "arm64", *OTHER_BUILDS])
 def test_no_secret_outlives_a_call_in_a_register_or_on_the_stack(leftovers, machine):
     run(*leftovers(machine), "secrets")
     with pytest.raises(SetupError, match="vector registers depends on the secret"):
@@ -172,9 +178,7 @@ def test_no_secret_outlives_a_call_in_a_register_or_on_the_stack(leftovers, mach
 
 
 @pytest.mark.parametrize(
-    "machine",
-    ["shared", "static", *X86_CPUS, "arm64", "i386", "s390x"]
-    + [pytest.param("hardened", marks=pytest.mark.slow)],
+    "machine", ["shared", "static", *X86_CPUS, "arm64", "i386", "s390x", "hardened", "clang"]
 )
 def test_the_calls_fit_the_stated_stack_and_the_smallest_thread(leftovers, machine):
     most, stated = map(int, run(*leftovers(machine), "stack").split())

@@ -31,6 +31,8 @@ def variables(build: str) -> list[str]:
         return ["CC=clang", "EXTRA_CFLAGS=-O1 -w -fsanitize=fuzzer-no-link,address"]
     if build == "hardened":
         return [f"EXTRA_CFLAGS={HARDENING}"]
+    if build == "clang":
+        return ["CC=clang", "EXTRA_CFLAGS=-O0"]  # which the Makefile overrides
     if build in MACHINES:
         compiler, libraries, _ = MACHINES[build]
         usr = nettle_for(build) / "usr"
@@ -42,7 +44,7 @@ def variables(build: str) -> list[str]:
 
 @functools.cache
 def command(build: str, program: str) -> list[str | Path]:
-    """build is "native", "hardened", "fuzzing", or a key of SANITIZERS or of MACHINES."""
+    """build is "native", "hardened", "clang", "fuzzing", or a key of SANITIZERS or of MACHINES."""
     directory = CHECKOUT / "build/native" / build
     make = "make", "-s", JOBS, "-fselftests/native/Makefile", f"O={directory}", *variables(build)
     with locked(directory):
