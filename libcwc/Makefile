@@ -20,7 +20,6 @@ endif
 # Each setting is kept in a file, so that another value builds everything again.  install
 # takes those that it is not given from there, and so installs what was built.
 settings := CC CPPFLAGS CFLAGS LDFLAGS NETTLE_CFLAGS NETTLE_LIBS
-given = $(filter-out undefined default,$(foreach name,$(1),$(origin $(name))))
 ifeq ($(MAKECMDGOALS),install)
 kept := $(filter $(settings),$(notdir $(wildcard $(O)/settings/*)))
 # Nettle is looked for again if it was not found, or if another may be meant.
@@ -130,34 +129,34 @@ nettle:
 	$(if $(NETTLE_LIBS),,$(error $(PKG_CONFIG) does not find Nettle. Install nettle-dev or \
 		nettle-devel, or set PKG_CONFIG_PATH to the directory that has nettle.pc))
 
-prefix = $(call quote,$(DESTDIR)$(PREFIX))
-libdir = $(call quote,$(DESTDIR)$(LIBDIR))
-man3 = $(prefix)/share/man/man3
+override to_prefix = $(call quote,$(DESTDIR)$(PREFIX))
+override to_libdir = $(call quote,$(DESTDIR)$(LIBDIR))
+override to_man3 = $(to_prefix)/share/man/man3
 ldconfig = $(if $(DESTDIR),,[ "$$(id -u)" != 0 ] || PATH=$$PATH:/sbin $(LDCONFIG) || \
 	     echo "$(LDCONFIG) failed, so programs may not find $(soname)." >&2)
 
 install: all
-	install -D -m 755 -t $(libdir) $(O)/$(soname)
-	install -m 644 -t $(libdir) $(O)/libcwc.a
-	ln -sf $(soname) $(libdir)/libcwc.so
-	install -D -m 644 -t $(prefix)/include libcwc/cwc.h
-	install -D -m 644 -t $(man3) libcwc/libcwc.3
-	for call in $(calls); do ln -sf libcwc.3 $(man3)/$$call.3 || exit; done
-	install -D -m 644 -t $(prefix)/share/man/man1 tools/cwc-wireshark.1
-	install -D -t $(prefix)/bin tools/cwc-wireshark
-	install -D -m 644 /dev/null $(libdir)/pkgconfig/libcwc.pc
+	install -D -m 755 -t $(to_libdir) $(O)/$(soname)
+	install -m 644 -t $(to_libdir) $(O)/libcwc.a
+	ln -sf $(soname) $(to_libdir)/libcwc.so
+	install -D -m 644 -t $(to_prefix)/include libcwc/cwc.h
+	install -D -m 644 -t $(to_man3) libcwc/libcwc.3
+	for call in $(calls); do ln -sf libcwc.3 $(to_man3)/$$call.3 || exit; done
+	install -D -m 644 -t $(to_prefix)/share/man/man1 tools/cwc-wireshark.1
+	install -D -t $(to_prefix)/bin tools/cwc-wireshark
+	install -D -m 644 /dev/null $(to_libdir)/pkgconfig/libcwc.pc
 	{ printf '%s\n' prefix=$(call quote,$(PREFIX)) libdir=$(call quote,$(LIBDIR)) | \
 		sed 's/[[:space:]"'\''\\#]/\\&/g'; \
-	  sed '/^#/d; s/@VERSION@/$(version)/' libcwc/libcwc.pc.in; } >$(libdir)/pkgconfig/libcwc.pc
+	  sed '/^#/d; s/@VERSION@/$(version)/' libcwc/libcwc.pc.in; } >$(to_libdir)/pkgconfig/libcwc.pc
 	$(ldconfig)
 
 # The modules have cwc-wireshark too.
 uninstall:
-	rm -f $(libdir)/libcwc.so* $(libdir)/libcwc.a $(libdir)/pkgconfig/libcwc.pc \
-		$(prefix)/include/cwc.h
-	for page in libcwc $(calls); do rm -f $(man3)/$$page.3 || exit; done
-	[ -d $(prefix)/share/cwc ] || \
-		rm -f $(prefix)/bin/cwc-wireshark $(prefix)/share/man/man1/cwc-wireshark.1
+	rm -f $(to_libdir)/libcwc.so $(to_libdir)/$(soname) $(to_libdir)/libcwc.a \
+		$(to_libdir)/pkgconfig/libcwc.pc $(to_prefix)/include/cwc.h
+	for page in libcwc $(calls); do rm -f $(to_man3)/$$page.3 || exit; done
+	[ -d $(to_prefix)/share/cwc ] || \
+		rm -f $(to_prefix)/bin/cwc-wireshark $(to_prefix)/share/man/man1/cwc-wireshark.1
 	$(ldconfig)
 
 .PHONY: all nettle install uninstall FORCE

@@ -34,7 +34,7 @@ def make_tunnel(stage: Stage) -> None:
             stage.type(
                 host,
                 f"ip xfrm state add {sa} spi {spi} mode tunnel \\\n"
-                f"        replay-window 32 aead 'cwc(aes)' 0x{keys[sender.name]} 128",
+                f"        replay-window 32 flag esn aead 'cwc(aes)' 0x{keys[sender.name]} 128",
             )
             stage.type(
                 host,

@@ -62,13 +62,17 @@ def locked(directory: Path) -> Iterator[Path]:
         yield directory
 
 
+def is_plain(path: Path) -> bool:
+    """Whether Kbuild, apt and the emulators can take a path, which they do not quote."""
+    return not re.search(r"[^\w/.+@~-]", str(path))
+
+
 def entry(name: str, inputs: object, fill: Callable[[Path], object]) -> Path:
     """Returns the directory that fill() makes from these inputs, calling it if there is none.
 
     An entry appears whole or not at all, and never changes afterwards.
     """
-    # Kbuild, apt and the emulators' option lists have no quoting for these.
-    if re.search(r"[^\w/.+@~-]", str(CACHE)):
+    if not is_plain(CACHE):
         raise SetupError(f"{CACHE} has a space or punctuation: set CWC_CACHE to a plainer path")
     path = CACHE / name / hashlib.sha256(repr(inputs).encode()).hexdigest()[:12]
     if not path.exists():

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from scripts.guest.cache import CHECKOUT, JOBS, SetupError, locked, progress, run
+from scripts.guest.cache import CHECKOUT, JOBS, SetupError, is_plain, locked, progress, run
 from scripts.guest.kernels import Kernel
 
 BUILD = CHECKOUT / "build"
@@ -52,6 +52,8 @@ def installed(kernel: Kernel, edits: Mapping[str, bytes]) -> Iterator[Path]:
 
     edits maps paths in the checkout to the content that they are to have in this build.
     """
+    if not is_plain(CHECKOUT):
+        raise SetupError(f"Kbuild cannot work in {CHECKOUT}: clone into a path of plain words")
     with locked(BUILD / "guest" / (kernel.name + ("-edited" if edits else ""))) as work:
         tree, root = CHECKOUT, work / "root"
         shutil.rmtree(root, ignore_errors=True)

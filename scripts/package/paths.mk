@@ -35,3 +35,7 @@ define newline
 
 
 endef
+
+# Ignoring GNU's spelling would install into a place that the user did not mean.
+$(foreach name,prefix libdir destdir,$(if $(filter command,$(origin $(name))), \
+	$(error Write $(name)= in capital letters)))

@@ -92,13 +92,13 @@ def test_manual(fresh_guest):
 
 @pytest.mark.kernels("uml", soak=True)
 def test_readme(net):
-    (block,) = (b for b in blocks((CHECKOUT / "README.md").read_text()) if "ip xfrm state add" in b)
-    keys = enter(net.west, f'{block}\necho "KEY_AB=$KEY_AB KEY_BA=$KEY_BA"')
-    block = re.sub(r"^KEY_.*\n", "", block, flags=re.M)
-    block = re.sub(r"dir \w+(.*)# on B: (dir \w+)", r"\2\1", block)
-    enter(net.east, keys + block)
+    follow(net, (CHECKOUT / "README.md").read_text())
     expect_tunnel(net, net.west.address[4], net.east.address[4], "aead cwcesp(cwc(aes))")
     assert len(re.findall(r"flag.* esn", net.west.ip("xfrm state list"))) == 2
+
+    (removal,) = manual.commands("docs/ipsec.md")["Taking it down, and changing keys"]
+    net.west.sh(re.sub(r"(NET_(.))=.*", r"\1=$\2", removal))
+    assert net.west.ip("xfrm state list", "xfrm policy list") == ""
 
 
 @pytest.mark.kernels("uml")

@@ -128,3 +128,13 @@ def test_installing_looks_again_for_a_nettle_that_was_missing(tmp_path):
     assert (tree / "build/library/settings/NETTLE_LIBS").read_text() == "\n"
     plan = run("make", "-n", "-flibcwc/Makefile", "install", f"DESTDIR={tmp_path}/root", cwd=tree)
     assert "-lnettle" in plan
+
+
+def test_uninstalling_keeps_the_earlier_library_and_refuses_lower_case(tmp_path):
+    old = tmp_path / "usr/local/lib/libcwc.so.0"
+    old.parent.mkdir(parents=True)
+    old.touch()
+    make(CHECKOUT, "uninstall-library", f"DESTDIR={tmp_path}")
+    assert old.exists()
+    with pytest.raises(SetupError, match="Write prefix= in capital letters"):
+        make(CHECKOUT, "uninstall-library", f"DESTDIR={tmp_path}", "prefix=/opt")

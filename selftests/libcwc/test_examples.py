@@ -106,10 +106,14 @@ for arguments in (nonce, b"forged", sealed), (nonce + b"1", b"header", sealed), 
         unseal(key, *arguments)
     except (OSError, ValueError) as error:
         print(error)
+try:
+    seal(secret, nonce, b"", b"")
+except Exception:
+    print("refused")
 """
     printed = run(*using(prefix), sys.executable, "-c", listing("python") + more)
     opened, values, *errors = printed.splitlines()
     secret, nonce, sealed = map(bytes.fromhex, values.split())
     assert opened == "b'attack at dawn'"
     assert sealed == Cwc(secret).encrypt(nonce, b"header", b"attack at dawn")
-    assert [error.split()[-1] for error in errors] == ["message", "argument", "tag"]
+    assert [error.split()[-1] for error in errors] == ["message", "argument", "tag", "refused"]

@@ -9,13 +9,14 @@ import re
 import pytest
 
 from scripts.guest.cache import CHECKOUT
+from selftests.harness import manual
 from selftests.harness.groups import STOCK
 from selftests.harness.manual import commands
 from tools.cwc_check.modules import OURS
 
 pytestmark = pytest.mark.kernels(*STOCK)
 
-README = re.findall(r"^```sh\n(A=.*?)```", (CHECKOUT / "README.md").read_text(), re.M | re.S)[0]
+README = "".join(manual.commands("README.md")["A first tunnel"])
 # What systemd-modules-load does.
 BOOT = "for name in $(sed /^#/d /lib/modules-load.d/*); do modprobe --use-blacklist $name; done"
 AS_A_USER = "su nobody -c '/sbin/ip xfrm state'"

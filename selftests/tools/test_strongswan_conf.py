@@ -289,3 +289,19 @@ def test_which_children_of_swanctl_can_fall_back(tmp_path, child, only_cwc):
 def test_which_connections_of_ipsec_conf_can_fall_back(tmp_path, text, only_cwc):
     file = write(tmp_path, (f"include d/*.conf\ninclude {MAIN}\n", text))
     assert all(each.only_cwc() for each in connections.of_ipsec_conf(file)) == only_cwc
+
+
+@pytest.mark.parametrize(
+    ("line", "id", "named"),
+    [
+        ("perfer = yes", "setting-ignored", "'perfer'"),
+        ("Prefer = yes", "setting-ignored", "'Prefer'"),
+        ("prefer = yes;", "setting-ignored", "'yes;'"),
+        ("prefer = on", "setting-ignored", "'on'"),
+        ("\xef\xbb\xbfprefer = yes", "settings-invalid", ":2: strongSwan takes the byte order mark"),
+    ],
+)
+def test_a_setting_that_charon_would_ignore_is_named(tmp_path, line, id, named):
+    text = f"charon {{ send_vendor_id = yes\nplugins {{ cwc {{ {line}\n}} }} }}\n"
+    (problem,) = strongswan.settings_problem(DAEMON, write(tmp_path, text)).problems
+    assert problem.id == id and named in problem.cause

@@ -120,7 +120,7 @@ def main() -> int:
     parser.add_argument("--json", action="store_true", help="print the report as JSON")
     parser.add_argument("--version", action="version", version=f"cwc-check {versions.VERSION}")
     about = f"check only these, of {', '.join(USERS)}"
-    parser.add_argument("users", nargs="*", type=str.lower, metavar="USER", help=about)
+    parser.add_argument("users", nargs="*", type=str.lower, metavar="PART", help=about)
     options = parser.parse_args()
     if unknown := set(options.users) - set(USERS):
         parser.error(f"{min(unknown)!r} is not one of {', '.join(USERS)}")

@@ -20,6 +20,7 @@ from .verdict import NOT_APPLICABLE, OK, Problem, Verdict, combine, failed, need
 
 PLUGIN = "libstrongswan-cwc.so"
 PREFER = "plugins.cwc.prefer"
+YES, NO = ("yes", "true", "enabled", "1"), ("no", "false", "disabled", "0")
 UNREADABLE = Invalid, TooLarge, OSError
 SERVICES = {"charon-systemd": "strongswan", "charon": "strongswan-starter"}
 # These take none of charon's settings, but for those that the plugin reads there itself.
@@ -110,7 +111,7 @@ class DaemonSettings:
         return self.settings.get(*self.keys(key))
 
     def enabled(self, key: str) -> bool:
-        return self.get(key).lower() in ("yes", "true", "enabled", "1")
+        return self.get(key).lower() in YES
 
     def command(self, drop_in: str, values: dict[str, str]) -> str:
         """Returns a command that makes these settings, whatever the files say now.
@@ -135,7 +136,7 @@ def missing_load_settings(view: DaemonSettings) -> dict[str, str]:
         is_priority = re.fullmatch(r"[-+]?0*[1-9]\d*|0x0*[1-9a-f][0-9a-f]*", own)
         loads = view.enabled("plugins.cwc.load") or is_priority
         return {} if loads else {"plugins.cwc.load": "yes"}
-    missing = {"plugins.cwc.load": "yes"} if own in ("no", "false", "disabled", "0") else {}
+    missing = {"plugins.cwc.load": "yes"} if own in NO else {}
     listed = view.get("load").split()
     if not {"cwc", "cwc!"} & {*listed}:
         quoted = re.sub(r'["\\]', r"\\\g<0>", " ".join([*listed, "cwc"]))
@@ -180,6 +181,19 @@ def vendor_id_problem(view: DaemonSettings) -> Verdict:
     )
 
 
+def spelling_problem(view: DaemonSettings) -> Verdict:
+    """charon says nothing of a setting that it does not know, or of a value that it cannot read."""
+    sections = f"{view.daemon}.plugins.cwc", "charon.plugins.cwc"
+    names = {name for section in sections for name in view.settings.names(section)}
+    if unknown := names - {"load", "prefer"}:
+        cause = f"The cwc plugin has no setting {min(unknown)[:40]!r}, so charon ignores it."
+        return failed("setting-ignored", cause, "Its settings are load and prefer, in lower case.")
+    if view.get(PREFER).lower() not in ("", *YES, *NO):
+        cause = f"The cwc plugin's prefer is {view.get(PREFER)[:40]!r}, which charon takes for no."
+        return failed("setting-ignored", cause, "Write yes or no, with nothing after it.")
+    return OK
+
+
 def reading_problem(error: Exception, consequence: str) -> Verdict:
     if isinstance(error, Invalid):
         return failed("settings-invalid", f"{error} {consequence}", error.remedy)
@@ -196,6 +210,8 @@ def reading_problem(error: Exception, consequence: str) -> Verdict:
 def settings_problem(daemon: Path, file: Path) -> Verdict:
     try:
         view = DaemonSettings(daemon.name, file, Settings(file))
+        if (misspelt := spelling_problem(view)) != OK:
+            return misspelt
         return combine(loading_problem(view), vendor_id_problem(view))
     except UNREADABLE as error:
         return reading_problem(error, "Do not restart strongSwan until that is mended.")

@@ -129,6 +129,11 @@ class Settings:
         found = self._find(self._root, key.split("."), set())
         return list(dict.fromkeys(f"{key}.{name}" for each in found for name in each.sections))
 
+    def names(self, key: str) -> list[str]:
+        """Returns the names of the settings in a section."""
+        found = self._find(self._root, key.split("."), set())
+        return [name for each in found for name in each.values]
+
     def has(self, key: str) -> bool:
         *path, name = key.split(".")
         return any(name in section.values for section in self._find(self._root, path, set()))

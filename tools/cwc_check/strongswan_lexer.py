@@ -120,6 +120,9 @@ class Lexer:
             if "\0" in token.text:
                 fault = "this line has a NUL byte, and strongSwan drops the rest of that word."
                 raise Invalid(token.place, fault, f"Delete that byte. {SAVE_AGAIN}")
+            if token.kind == "name" and "\ufeff" in token.text:
+                fault = "strongSwan takes the byte order mark on this line for a part of a name."
+                raise Invalid(token.place, fault, "Delete it, or type the name again.")
             if token.kind == "include":
                 yield from self._include(token)
             else:
