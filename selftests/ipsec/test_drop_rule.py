@@ -27,7 +27,7 @@ from selftests.ipsec.leaks import (
     try_ping,
     use_default_routes,
 )
-from selftests.ipsec.transfer import transfer
+from selftests.ipsec.transfer import send_bursts
 
 pytest_plugins = ["selftests.ipsec.fixtures"]
 pytestmark = pytest.mark.kernels("uml", "6.12", "6.1", "5.10", "7.3")
@@ -247,8 +247,8 @@ def test_two_hosts_find_their_router_and_the_paths_mtu(net, cipher, outer):
             load_rule(host, "host-to-host")
         enable_forwarding(router)
         await_links(net.west, router, net.east)
-        connect(net, Suite(cipher, outer, "transport"))
-        transfer(net.west, net.west.address[outer], net.east, net.east.address[outer], size=20000)
+        # Each burst is one write, and so has packets that are too large for the path.
+        send_bursts(net, Suite(cipher, outer, "transport"), count=3)
         assert "mtu 1300" in net.west.ip(f"route get {net.east.address[outer]}")
         assert drops(net.west) == drops(net.east) == 0
 
