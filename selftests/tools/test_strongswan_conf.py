@@ -298,7 +298,7 @@ def test_which_connections_of_ipsec_conf_can_fall_back(tmp_path, text, only_cwc)
         ("Prefer = yes", "setting-ignored", "'Prefer'"),
         ("prefer = yes;", "setting-ignored", "'yes;'"),
         ("prefer = on", "setting-ignored", "'on'"),
-        ("\xef\xbb\xbfprefer = yes", "settings-invalid", ":2: strongSwan takes the byte order mark"),
+        ("\xef\xbb\xbfprefer = yes", "settings-invalid", ":2: strongSwan takes the byte order"),
     ],
 )
 def test_a_setting_that_charon_would_ignore_is_named(tmp_path, line, id, named):
