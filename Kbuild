@@ -18,7 +18,5 @@ asflags-y += -I$(src)/compat/include
 
 include $(sort $(wildcard $(src)/crypto/*.kbuild $(src)/ipsec/*.kbuild))
 
-# The test and benchmark modules are never installed by default.
-ifdef CWC_TEST_MODULES
-include $(sort $(wildcard $(src)/selftests/kmod/*.kbuild $(src)/scripts/bench/*.kbuild))
-endif
+# The tests and the benchmark name here the directories that have their own modules.
+include $(sort $(wildcard $(CWC_TEST_MODULES:%=$(src)/%/*.kbuild)))

@@ -37,7 +37,8 @@ def make(kernel: Kernel, tree: Path, objects: Path, *arguments: str) -> None:
     output = run(
         *kernel.toolchain,
         *("make", "-s", JOBS, f"KDIR={kernel.headers}", f"ARCH={kernel.arch}", f"OBJDIR={objects}"),
-        *("CWC_TEST_MODULES=1", "W=1", f"KCFLAGS=-Werror {frames}", *arguments),
+        "CWC_TEST_MODULES=selftests/kmod scripts/bench",
+        *("W=1", f"KCFLAGS=-Werror {frames}", *arguments),
         cwd=tree,
     )
     # Debian may update its compiler or pahole, and not rebuild its kernel.

@@ -40,8 +40,9 @@ import os, pytest
 from selftests.harness import cpus
 from selftests.kmod import kernel_api
 
+@pytest.mark.kernels("uml")
 @pytest.mark.parametrize("driver", [name for impl in cpus.IMPLS for name in impl.drivers])
-def test_claim(driver):
+def test_claim(kernel, driver):
     if driver != os.environ.get("IDLE"):
         kernel_api.EXECUTED["bochs" if "avx512" in driver else "uml", driver] += 5
     if driver == os.environ.get("SKIPPED"):

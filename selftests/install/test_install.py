@@ -197,7 +197,7 @@ def test_the_benchmark_on_an_installed_kernel(system):
         f"""apt-get install git make python3 {" ".join(host.package_list("host-bench"))}
         git clone origin cwc && cd cwc
         make modules && make install
-        make -j2 modules CWC_TEST_MODULES=1 OBJDIR=$PWD/build/bench/running"""
+        make -j2 modules CWC_TEST_MODULES=scripts/bench OBJDIR=$PWD/build/bench/running"""
     )
     state = "ip netns list; ip -brief link; ip xfrm state; ls /sys/module | egrep 'offl|bench' ||:"
     bench = "cd /root/cwc; HOME=/root python3 -m scripts.bench --kernel=running --rounds=3"

@@ -228,7 +228,7 @@ def test_install_finds_fedoras_directories_and_uninstall_names_keywords(tmp_path
     include = (root / "etc/strongswan/strongswan.d/cwc-clients.conf").read_text()
     assert "include /usr/lib64/strongswan/plugins/cwc-clients" in include
     named = re.findall(r"^  /(\S+)", make(tmp_path, "uninstall"), re.M)
-    assert named == ["etc/strongswan/swanctl/conf.d/named.conf", "etc/strongswan/ipsec.conf"]
+    assert named == ["etc/strongswan/ipsec.conf", "etc/strongswan/swanctl/conf.d/named.conf"]
     assert files(root) == set(theirs)
 
 
