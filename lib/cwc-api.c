@@ -27,8 +27,8 @@ static __always_inline bool whole_ok(const u8 *ad, size_t ad_len, const u8 *in, 
 	/* One test passes both of a packet's lengths. */
 	if (unlikely(!len_ok(0, ad_len | len)) && (!len_ok(0, ad_len) || !len_ok(0, len)))
 		return false;
-	return tag_len_ok(tag_len) && !overlap_partly(in, out, len) &&
-	       !overlap(out, len, ad, ad_len) && !overlap(out, len, tag, tag_len);
+	return likely(tag_len_ok(tag_len)) && likely(!overlap_partly(in, out, len)) &&
+	       likely(!overlap(out, len, ad, ad_len)) && likely(!overlap(out, len, tag, tag_len));
 }
 
 static __always_inline int whole(const struct cwc_key *key, bool seal, const u8 *nonce,
@@ -36,7 +36,7 @@ static __always_inline int whole(const struct cwc_key *key, bool seal, const u8 
 				 u8 *tag, size_t tag_len)
 {
 	const struct cwc_message msg = {
-		cwc_counter(nonce, nonce + 3), ad, in, out, tag, ad_len, len, tag_len,
+		cwc_counter_of(nonce), ad, in, out, tag, ad_len, len, tag_len,
 	};
 
 	if (unlikely(!whole_ok(ad, ad_len, in, len, out, tag, tag_len)))
@@ -61,7 +61,7 @@ EXPORT_SYMBOL_GPL(cwc_open);
 void cwc_stream_init(struct cwc_stream *stream, const struct cwc_key *key,
 		     const u8 nonce[CWC_NONCE_SIZE])
 {
-	cwc_begin(stream, key, &(struct cwc_message){ cwc_counter(nonce, nonce + 3) });
+	cwc_begin(stream, key, &(struct cwc_message){ cwc_counter_of(nonce) });
 	stream->seals = false;
 	stream->opens = false;
 }

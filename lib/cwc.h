@@ -117,6 +117,13 @@ static inline struct cwc_counter cwc_counter(const u8 *head, const u8 *tail)
 	return (struct cwc_counter){ rest << 32, (u64)top << 32 | rest >> 32 };
 }
 
+/* The same for a nonce that is in one place. */
+static inline struct cwc_counter cwc_counter_of(const u8 nonce[CWC_NONCE_SIZE])
+{
+	return (struct cwc_counter){ (u64)get_unaligned_be32(nonce + 7) << 32,
+				     BIT_ULL(63) | get_unaligned_be64(nonce) >> 8 };
+}
+
 /* Returns the counter for byte @at of the text.  Within CWC_MAX_LEN, 32 bits are enough. */
 static inline struct cwc_counter cwc_counter_at(const struct cwc_counter *zero, u64 at)
 {

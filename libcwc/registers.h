@@ -47,7 +47,7 @@ static inline int clear_registers(int result)
 	return __clear_registers(result, register_file);
 }
 
-/* A quicker form for after CWC's assembly, which leaves less behind. */
+/* A quicker form for after CWC's assembly has succeeded, which leaves less behind. */
 #ifdef CONFIG_X86_64
 int __clear_cwc_registers(int result, unsigned int file);
 #define clear_cwc_registers(result) __clear_cwc_registers(result, register_file)

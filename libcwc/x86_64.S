@@ -56,7 +56,7 @@ SYM_FUNC_START(__clear_registers)
 
 	cmp		$REGISTERS_AVX512, %esi
 	jb		__clear_cwc_registers
-.irp i, 0,1,3,4,5,6,7
+.irp i, 0,1,2,3,4,5,6,7
 	kxorw		%k\i, %k\i, %k\i
 .endr
 	jmp		__clear_cwc_registers
@@ -64,8 +64,8 @@ SYM_FUNC_END(__clear_registers)
 
 // int __clear_cwc_registers(int result, unsigned int file);
 //
-// This leaves the stack alone, and of the masks it clears only %k2.  In CWC's
-// code the others depend on lengths alone.
+// This leaves the stack and the masks alone.  In CWC's code a mask depends on
+// lengths alone, except after comparing a wrong tag.
 //
 // Writing an xmm register with VEX or EVEX zeroes the rest of it too.  The C
 // library's memcpy() may use any vector that the CPU has, so what is cleared
@@ -77,7 +77,6 @@ SYM_FUNC_START(__clear_cwc_registers)
 .irp i, 16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
 	vpxord		%xmm\i, %xmm\i, %xmm\i
 .endr
-	kxorw		%k2, %k2, %k2
 .Lavx:
 .irp i, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
 	vpxor		%xmm\i, %xmm\i, %xmm\i
