@@ -40,7 +40,7 @@ def driver_names(guest, impl):
 
 # KASAN gives every frame another size, so "debug" is not among these.
 @pytest.mark.kernels("uml", *STOCK, "arm64-7.3", "clang", "bochs")
-@pytest.mark.short("6.12")
+@pytest.mark.short("6.12", "arm64-7.3")
 @pytest.mark.parametrize("impl", cpus.every_impl())
 def test_nothing_that_depends_on_the_key_stays_on_the_stack(guest, impl):
     cpus.load(guest, impl.module)
