@@ -75,7 +75,8 @@ def running_kernel() -> Iterator[Engine]:
     if not any(Path("/lib/modules", os.uname().release).rglob("hash127.ko*")):
         raise SetupError("the modules are not installed: run 'make modules && sudo make install'")
     objects = BUILD / "running"
-    run("make", JOBS, "modules", "CWC_TEST_MODULES=scripts/bench", f"OBJDIR={objects}", cwd=CHECKOUT)
+    settings = "CWC_TEST_MODULES=scripts/bench", f"OBJDIR={objects}"
+    run("make", JOBS, "modules", *settings, cwd=CHECKOUT)
     run(*sudo, "modprobe", "--all", "aesni-intel", "hash127")
     run(*sudo, "insmod", objects / "cwc_bench.ko")
     try:

@@ -183,7 +183,10 @@ def main() -> None:
         page = (CHECKOUT / name).read_text()
         (CHECKOUT / name).write_text(filled(page, run))
         print(f"{name} now has these tables: {', '.join(PLACE.findall(page)) or 'none'}")
-    plot.write(CHECKOUT / "docs/performance.svg", run)
+    picture = CHECKOUT / "docs/performance.svg"
+    plot.write(picture, run)
+    licence = "<!-- SPDX-License-Identifier: GPL-2.0-or-later -->"
+    picture.write_text(picture.read_text().replace("\n", f"\n{licence}\n", 1))
 
 
 if __name__ == "__main__":
