@@ -23,7 +23,8 @@ settings := CC CPPFLAGS CFLAGS LDFLAGS NETTLE_CFLAGS NETTLE_LIBS
 ifeq ($(MAKECMDGOALS),install)
 kept := $(filter $(settings),$(notdir $(wildcard $(O)/settings/*)))
 # Nettle is looked for again if it was not found, or if another may be meant.
-ifneq ($(call given,CC PKG_CONFIG PKG_CONFIG_PATH)$(if $(shell cat $(O)/settings/NETTLE_LIBS 2>/dev/null),,none),)
+found := $(shell cat $(O)/settings/NETTLE_LIBS 2>/dev/null)
+ifneq ($(strip $(call given,CC PKG_CONFIG PKG_CONFIG_PATH) $(if $(found),,missing)),)
 kept := $(filter-out NETTLE_%,$(kept))
 endif
 $(foreach name,$(kept),$(if $(call given,$(name)),, \
