@@ -31,7 +31,7 @@ ESSENTIAL = """
 MORE_SETTINGS = custom.CONFIG / "source.config"
 
 
-def is_tree(path: Path) -> bool:
+def has_landmarks(path: Path) -> bool:
     return all(os.path.isfile(path / name) for name in LANDMARKS)
 
 
@@ -53,7 +53,7 @@ def find(text: str) -> Path:
     except OSError as error:
         remedy = "name the directory of one kernel's source, and nothing else"
         raise SetupError(f"cannot read '{tree}' ({error.strerror}): {remedy}") from None
-    if not is_tree(tree):
+    if not has_landmarks(tree):
         raise SetupError(f"{tree} is not the top of a kernel's source: {directions(tree)}")
     if version(tree) < OLDEST:
         found, oldest = ("{}.{}".format(*each) for each in (version(tree), OLDEST))
@@ -65,7 +65,7 @@ def find(text: str) -> Path:
 
 def directions(path: Path) -> str:
     """What to name in place of a directory that is no tree."""
-    if near := {each.resolve() for each in (*path.parents, *path.iterdir()) if is_tree(each)}:
+    if near := {each.resolve() for each in (*path.parents, *path.iterdir()) if has_landmarks(each)}:
         return f"did you mean {' or '.join(map(str, sorted(near)))}?"
     if os.path.isdir(path / "include/generated") or os.path.isdir(path / "include/linux"):
         return "it has a kernel's headers, but booting takes the whole source"
