@@ -38,7 +38,9 @@ ARGUMENTS = """
     rcupdate.rcu_cpu_stall_timeout=300 watchdog_thresh=60
 """.split()
 
-WARNING = re.compile(r"^(WARNING: |BUG: |UBSAN: |Oops|kernel BUG|Call Trace:)", re.M)
+WARNING = re.compile(
+    r"^(WARNING: |BUG: |UBSAN: |Oops|Internal error: |kernel BUG|Call [Tt]race:)", re.M
+)
 
 
 class GuestError(Exception):

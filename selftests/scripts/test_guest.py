@@ -8,7 +8,7 @@ import pytest
 
 from scripts.guest import KernelWarning
 from selftests.harness import cpus
-from selftests.harness.groups import NOT_NESTED
+from selftests.harness.groups import NOT_NESTED, STOCK
 
 pytestmark = pytest.mark.kernels(*NOT_NESTED)
 
@@ -41,6 +41,13 @@ def test_survives_a_command_that_times_out(guest):
 def test_a_kernel_warning_raises_even_if_the_log_is_then_cleared(guest):
     with pytest.raises(KernelWarning, match="planted"):
         guest.run("echo 'WARNING: planted' >/dev/kmsg; dmesg -c >/dev/null")
+
+
+@pytest.mark.short("arm64")
+@pytest.mark.kernels(*STOCK)
+def test_a_backtrace_raises_as_each_architecture_words_it(guest):
+    with pytest.raises(KernelWarning, match="sysrq"):
+        guest.run("echo l >/proc/sysrq-trigger")
 
 
 @pytest.mark.kernels("bochs", "uml-bochs")
