@@ -99,6 +99,37 @@ static void cwc_ctr_done(void *data, int err)
 	aead_request_complete(req, err);
 }
 
+#if !HAS_SCATTERWALK_NEXT
+/*
+ * For an empty segment of its destination, the kernel's skcipher_walk may flush a page that does
+ * not exist.  Such a list goes through our own walk instead, a block at a time.
+ */
+static bool cwc_has_empty_segment(struct scatterlist *sg, u32 len)
+{
+	for (; sg->length && sg->length < len; sg = sg_next(sg))
+		len -= sg->length;
+	return !sg->length;
+}
+
+static noinline_for_stack int cwc_ctr_by_blocks(struct aead_request *req)
+{
+	struct cwc_request_ctx *rctx = aead_request_ctx(req);
+	const struct cwc_parts *parts = &rctx->parts;
+	struct cwc_cursor from = { req->src, parts->at }, to = { req->dst, parts->at };
+	struct cwc_walk w __uninitialized;
+
+	/* Either direction adds the key stream.  The hash that comes with it is thrown away. */
+	w.stream = rctx->stream;
+	for (u32 n, left = parts->len; left; left -= n) {
+		n = cwc_map_part(&w, &from, &to, left);
+		cwc_pass_part(&w, CWC_PASS_OPEN, n, aead_request_flags(req));
+	}
+	memzero_explicit(&w.stream, sizeof(w.stream));
+	cwc_written(req->dst, parts->at, parts->len);
+	return 0;
+}
+#endif
+
 static int cwc_ctr(struct aead_request *req)
 {
 	struct cwc_tfm_ctx *ctx = crypto_aead_ctx(crypto_aead_reqtfm(req));
@@ -110,6 +141,10 @@ static int cwc_ctr(struct aead_request *req)
 		return 0;
 	src = scatterwalk_ffwd(rctx->src, req->src, req->assoclen);
 	dst = req->dst == req->src ? src : scatterwalk_ffwd(rctx->dst, req->dst, req->assoclen);
+#if !HAS_SCATTERWALK_NEXT
+	if (ARCH_IMPLEMENTS_FLUSH_DCACHE_PAGE && cwc_has_empty_segment(dst, rctx->parts.len))
+		return cwc_ctr_by_blocks(req);
+#endif
 	memcpy(rctx->iv, rctx->stream.counter, sizeof(rctx->iv));
 	rctx->iv[sizeof(rctx->iv) - 1] = 1;
 

@@ -19,6 +19,9 @@ KEY, IV, ASSOC = POOL[-35:], POOL[-67:-35], POOL[-79:-67]
 # A tail alone, packets, and more than one FPU region.
 SIZES = (49, 200, 1420, 4099, len(POOL))
 RAGGED = Layout((1, 11, 13, 45), (4095, 1))
+# The same with two empty entries, one at the start of a page.  The kernel's walk for hashes would
+# stop at the first.
+WITH_GAPS = Layout((*RAGGED.cuts, 45, 45), (*RAGGED.offsets, 0))
 FORGED = None
 
 #: A request and its result, or FORGED.
@@ -73,6 +76,7 @@ def batch(guest: Guest, impl: cpus.Impl, contexts: Sequence[Context] = CONTEXTS)
         (replace(request, name=name, context=context, src=src), expected)
         for name, size in product(names(guest, impl), SIZES)
         for request, expected in cases(name.partition("-")[0], size)
-        for context, src in product(contexts, (Layout(), RAGGED))
+        for context in contexts
+        for src in (Layout(), RAGGED if isinstance(request, Hash) else WITH_GAPS)
         if size <= 1420 or context == "process"
     ]
