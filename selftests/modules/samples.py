@@ -19,8 +19,7 @@ KEY, IV, ASSOC = POOL[-35:], POOL[-67:-35], POOL[-79:-67]
 # A tail alone, packets, and more than one FPU region.
 SIZES = (49, 200, 1420, 4099, len(POOL))
 RAGGED = Layout((1, 11, 13, 45), (4095, 1))
-# The same with two empty entries, one at the start of a page.  The kernel's walk for hashes would
-# stop at the first.
+# The same with two empty entries, one at the start of a page.
 WITH_GAPS = Layout((*RAGGED.cuts, 45, 45), (*RAGGED.offsets, 0))
 FORGED = None
 
@@ -70,13 +69,18 @@ def names(guest: Guest, impl: cpus.Impl) -> list[str]:
     return [driver for driver in impl.drivers if driver != absent]
 
 
+def layouts(name: str) -> list[Layout]:
+    """The kernel walks an shash's list, and would stop at an empty entry."""
+    is_shash = name.startswith(("hash127", *auth256.SHASHES))
+    return [Layout(), RAGGED] if is_shash else [Layout(), RAGGED, WITH_GAPS]
+
+
 def batch(guest: Guest, impl: cpus.Impl, contexts: Sequence[Context] = CONTEXTS) -> list[Case]:
     """Every case for every driver of an implementation, flat and scattered."""
     return [
         (replace(request, name=name, context=context, src=src), expected)
         for name, size in product(names(guest, impl), SIZES)
         for request, expected in cases(name.partition("-")[0], size)
-        for context in contexts
-        for src in (Layout(), RAGGED if isinstance(request, Hash) else WITH_GAPS)
+        for context, src in product(contexts, layouts(name))
         if size <= 1420 or context == "process"
     ]
