@@ -12,6 +12,7 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from scripts.guest import Guest
+from scripts.guest.kernels import version
 from scripts.hosts.drivers import drivers
 from selftests.harness.groups import ALWAYS_WITH_FPU, only
 from selftests.kmod.kernel_api import FILL, Aead, Hash, Layout, Skcipher, run
@@ -57,8 +58,10 @@ def test_every_kind_of_request(guest, context):
     expect(guest, sorted(cases, key=lambda case: case[0].name))
 
 
+@only(lambda kernel: version(kernel) >= (6, 8))
 @pytest.mark.parametrize("carry", ["flag", "export"])
 def test_continued_stream(guest, carry):
+    """An older kernel has no way to continue one."""
     (result,) = expect(guest, [(replace(CTR, splits=(32, 64), carry=carry), ctr(POOL))])
     assert result.steps == 3
 
