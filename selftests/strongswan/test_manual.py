@@ -15,7 +15,7 @@ from scripts.guest.host import package_list
 from scripts.guest.kernels import machine, version
 from scripts.hosts import strongswan
 from scripts.hosts.gateway import DEBIAN_12, DEBIAN_13, gateway
-from scripts.hosts.network import wait_until
+from scripts.hosts.network import two_hosts, wait_until
 from selftests.harness import manual
 from selftests.harness.groups import WITH_NFTABLES, only
 from selftests.ipsec.leaks import (
@@ -129,6 +129,14 @@ def no_packet_lost(net):
     assert [host.xfrm_errors() for host in hosts] == errors
 
 
+@pytest.fixture
+def booted_net(fresh_guest):
+    """udev loads aesni-intel at boot. Without that, 5.10 makes a GCM that auto does not know."""
+    fresh_guest.run("modprobe -q aesni-intel", check=fresh_guest.kernel != "uml")
+    with two_hosts(fresh_guest) as net:
+        yield net
+
+
 @pytest.mark.kernels(*WITH_NFTABLES)
 # auto stays on AES-GCM on other machines, and in Linux 7, whose GCM is faster on QEMU's CPU.
 @only(lambda kernel: machine(kernel) == "amd64" and version(kernel) < (7, 0))
@@ -142,8 +150,9 @@ def no_packet_lost(net):
         pytest.param(0, 4, "CWC", id="policy-based-over-ipv4", marks=pytest.mark.thorough),
     ],
 )
-def test_the_page_moves_a_running_tunnel(net, if_id, outer, cipher):
+def test_the_page_moves_a_running_tunnel(booted_net, if_id, outer, cipher):
     """The control takes the same steps with no plugin, and so stays with AES-GCM."""
+    net = booted_net
     restart, turn_on, (_, rekey), turn_off = MOVE
     assert rekey == "# On west\nswanctl --rekey --child site\n"  # as Gateway.rekey() does
     use_default_routes(net)
