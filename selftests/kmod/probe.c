@@ -67,8 +67,11 @@ static noinline int run_request(struct probe *p, enum step step)
 	return crypto_aead_decrypt(p->request) == (step == FORGERY ? -EBADMSG : 0) ? 0 : -EPROTO;
 }
 
-/* Copies the stack below the caller's frame, which its last call used, and clears it. */
-static noinline void take_stack(unsigned long *copy)
+/*
+ * Copies the stack below the caller's frame, which its last call used, and clears it.  Its own
+ * frame must fit in the four words that it leaves, and KASAN's checks would make it larger.
+ */
+static noinline __no_sanitize_address void take_stack(unsigned long *copy)
 {
 	unsigned long *stack = (unsigned long *)__builtin_frame_address(0) - 4 - STACK_WORDS;
 

@@ -56,7 +56,7 @@ def test_nothing_that_depends_on_the_key_stays_on_the_stack(guest, impl):
     assert not left, "\n".join(f"{question}: {words}" for question, words in left.items())
 
 
-@pytest.mark.kernels("uml")
+@pytest.mark.kernels("uml", "debug")
 def test_the_probe_sees_what_the_kernels_own_code_leaves(guest):
     (answer,) = ask(guest, [("residue", "aead", "gcm(aes)", 16, 200, 0, 1)]).values()
     assert answer != NOTHING
