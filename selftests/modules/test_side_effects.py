@@ -58,7 +58,7 @@ def test_nothing_that_depends_on_the_key_stays_on_the_stack(guest, impl):
 
 @pytest.mark.kernels("uml", "debug")
 def test_the_probe_sees_what_the_kernels_own_code_leaves(guest):
-    (answer,) = ask(guest, [("residue", "aead", "gcm(aes)", 16, 200, 0, 1)]).values()
+    (answer,) = ask(guest, [("residue", "skcipher", "ctr(aes)", 16, 200, 0, 1)]).values()
     assert answer != NOTHING
 
 
