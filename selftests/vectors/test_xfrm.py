@@ -87,6 +87,8 @@ def check_sending(net, transform):
 def gateway(net):
     net.east.ip("address flush dev eth0")
     net.west.sh("cd /proc/sys/net; echo 1 >ipv4/ip_forward; echo 1 >ipv6/conf/all/forwarding")
+    # Packets leave by the link that they came on, and Linux 5.10 would answer with a redirect.
+    net.west.sh("echo 0 | tee /proc/sys/net/ipv4/conf/*/send_redirects")
     for version, networks in NETWORKS.items():
         net.west.ip(*(f"route add {each} via {net.east.address[version]}" for each in networks))
     return net
