@@ -24,6 +24,9 @@ pytest_plugins = ["selftests.ipsec.fixtures"]
 pytestmark = pytest.mark.kernels(*WITH_NFTABLES)
 
 EXAMPLES = "site-to-site", "host-to-host"
+# A trap's attempt is lost if it meets a charon that is stopping, or has not loaded its connections
+# yet. The kernel asks again only after this many seconds, and the default is 165.
+QUICK_RETRY = "charon { plugins { kernel-netlink { xfrm_acq_expires = 15\n } } }\n"
 
 
 def ends(name, version, *hosts):
@@ -34,6 +37,7 @@ def start(net, peers, name):
     """Bring an example up for both IP versions."""
     for peer, (host, other) in zip(peers, net.both_ways(), strict=True):
         peer.prefer()
+        peer.put("/etc/strongswan.d/retry.conf", QUICK_RETRY)
         if name == "site-to-site":
             peer.start(dual_stack(host, other))
         else:
@@ -46,6 +50,7 @@ def restart_under_traffic(net, name):
     """Restart both charons while each host pings the other. Return each one's leaks."""
     with gateways(net) as peers:
         start(net, peers, name)
+        assert net.west.sh("cat /proc/sys/net/core/xfrm_acq_expires") == "15\n"
         with net.west.capture() as at_west, net.east.capture() as at_east:
             for host, other in net.both_ways():
                 for v in VERSIONS:
