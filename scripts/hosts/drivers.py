@@ -64,6 +64,17 @@ def best_driver(guest: Guest) -> str:
     return [name for name in supported if guest.kernel != "bochs" or name not in slow][-1]
 
 
+def load_as_udev_would(guest: Guest) -> None:
+    """Load the kernel's AES drivers for this CPU, as a real machine does at boot.
+
+    Otherwise some later lookup loads them. That replaces the instances made before it, and can
+    leave ESP with a template over the plain GCM.
+    """
+    if guest.kernel != "uml":
+        modules = "aes-ce-blk ghash-ce" if guest.machine == "arm64" else "aesni-intel"
+        guest.run(f"modprobe -a {modules}")
+
+
 def plain_aes(guest: Guest) -> str:
     """Return the driver name of the kernel's plain C AES."""
     guest.run("grep -q '^name *: aes$' /proc/crypto || modprobe aes_generic")

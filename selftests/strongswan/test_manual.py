@@ -13,7 +13,7 @@ from scripts.guest import debian
 from scripts.guest.cache import CHECKOUT, SetupError, run
 from scripts.guest.host import package_list
 from scripts.guest.kernels import machine, version
-from scripts.hosts import strongswan
+from scripts.hosts import drivers, strongswan
 from scripts.hosts.gateway import DEBIAN_12, DEBIAN_13, gateway
 from scripts.hosts.network import two_hosts, wait_until
 from selftests.harness import manual
@@ -131,8 +131,8 @@ def no_packet_lost(net):
 
 @pytest.fixture
 def booted_net(fresh_guest):
-    """udev loads aesni-intel at boot. Without that, 5.10 makes a GCM that auto does not know."""
-    fresh_guest.run("modprobe -q aesni-intel", check=fresh_guest.kernel != "uml")
+    """A shared guest may already have a GCM that auto does not know."""
+    drivers.load_as_udev_would(fresh_guest)
     with two_hosts(fresh_guest) as net:
         yield net
 

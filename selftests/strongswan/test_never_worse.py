@@ -181,8 +181,7 @@ def test_a_gcm_that_is_not_set_up_yet_and_one_on_an_engine(fresh_guest):
 def test_a_stock_kernels_drivers_and_pcrypt(fresh_guest):
     """QEMU's x86-64 is an AMD, where our vaes-avx2 meets a GCM without VAES."""
     guest, x86 = fresh_guest, fresh_guest.machine == "amd64"
-    # A real machine loads these by its CPU's features.
-    guest.run("modprobe -q aesni-intel || modprobe -a aes-ce-blk ghash-ce")
+    drivers.load_as_udev_would(guest)
     with two_hosts(guest) as net, gateways(net) as peers:
         start(*peers)
         assert (expect_the_advice("auto", *peers) is None) == x86

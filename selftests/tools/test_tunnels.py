@@ -18,6 +18,7 @@ from scripts.hosts.drivers import (
     drivers,
     expect_carriers,
     generic_driver,
+    load_as_udev_would,
     preferred,
 )
 from scripts.hosts.gateway import DEBIAN_11, DEBIAN_12, DEBIAN_13, SID, gateways, site
@@ -61,6 +62,7 @@ def column(found, field):
 @pytest.mark.kernels("uml", soak=True)
 def test_every_sa_is_listed_and_no_key(net):
     west, east, guest = net.west, net.east, net.guest
+    load_as_udev_would(guest)
     assert report(west)["tunnels"] == []
     report(west, "no-sas", command=f"{REQUIRE.strip()} --json")
 
