@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * What a request does besides giving its result: what it leaves on the stack, whether it lets
- * others run, and how much context it needs.  Write "QUESTION TYPE NAME KEYLEN LEN CUT FPU" to
- * the parameter "ask", and read the parameter "answer".
+ * others run, and how much context it needs.  Write "QUESTION TYPE NAME KEYLEN LEN CUT GAP FPU"
+ * to the parameter "ask", and read the parameter "answer".  A GAP is an empty entry at the cut.
  */
 #include <crypto/aead.h>
 #include <crypto/hash.h>
@@ -27,8 +27,8 @@ static struct probe {
 	struct crypto_skcipher *skcipher;
 	struct crypto_shash *shash;
 	void *request;
-	struct scatterlist sg[2];
-	unsigned int keylen, len, cut, fpu;
+	struct scatterlist sg[3];
+	unsigned int keylen, len, cut, gap, fpu;
 	u32 flags;
 	u8 key[40], iv[32], *buffer;
 } probe;
@@ -205,9 +205,10 @@ static int allocate(struct probe *p, const char *type, const char *name)
 	p->buffer = kmalloc(BUFFER_SIZE, GFP_KERNEL);
 	if (!p->request || !p->buffer)
 		return -ENOMEM;
-	sg_init_table(p->sg, ARRAY_SIZE(p->sg));
+	sg_init_table(p->sg, 2 + p->gap);
 	sg_set_buf(&p->sg[0], p->buffer, p->cut ?: BUFFER_SIZE);
-	sg_set_buf(&p->sg[1], p->buffer + p->cut, BUFFER_SIZE - p->cut);
+	sg_set_buf(&p->sg[1], p->buffer + p->cut, 0);
+	sg_set_buf(&p->sg[1 + p->gap], p->buffer + p->cut, BUFFER_SIZE - p->cut);
 	return 0;
 }
 
@@ -217,9 +218,9 @@ static int ask(const char *line, const struct kernel_param *unused)
 	struct probe *p = memset(&probe, 0, sizeof(probe));
 	int err;
 
-	if (sscanf(line, "%15s %15s %127s %u %u %u %u", question, type, name, &p->keylen, &p->len,
-		   &p->cut, &p->fpu) != 7 ||
-	    p->keylen > sizeof(p->key) || p->len > MAX_LEN || p->cut > MAX_LEN)
+	if (sscanf(line, "%15s %15s %127s %u %u %u %u %u", question, type, name, &p->keylen,
+		   &p->len, &p->cut, &p->gap, &p->fpu) != 8 ||
+	    p->keylen > sizeof(p->key) || p->len > MAX_LEN || p->cut > MAX_LEN || p->gap > 1)
 		return -EINVAL;
 	err = allocate(p, type, name) ?:
 	      !strcmp(question, "context") ? context(p) :

@@ -5,14 +5,15 @@ import pytest
 
 from scripts.hosts.drivers import generic_driver, supported_drivers
 from selftests.harness import cpus
-from selftests.harness.groups import STOCK
+from selftests.harness.groups import STOCK, only
 from tools.cwc_check.modules import OURS
 
 PARAMETERS = "/sys/module/cwc_probe/parameters"
 # Words@depth that are left by setkey, encryption or a digest, decryption, and a forgery.
 NOTHING = "0@0 0@0 0@0 0@0"
-# Lengths and cuts: short, a packet, several strides and several parts; flat, and in segments.
-SHAPES = [(47, 0), (56, 0), (1420, 0), (1420, 68), (4711, 0), (4711, 2001), (20_003, 0)]
+# Lengths, cuts and gaps.  The lengths are short, a packet, several strides and several parts.
+FLAT = [(length, 0, 0) for length in (47, 56, 1420, 4711, 20_003)]
+SHAPES = [*FLAT, (1420, 68, 0), (4711, 2001, 0), (1420, 68, 1)]
 
 
 def ask(guest, questions):
@@ -56,9 +57,14 @@ def test_nothing_that_depends_on_the_key_stays_on_the_stack(guest, impl):
     assert not left, "\n".join(f"{question}: {words}" for question, words in left.items())
 
 
+# The probe has interrupts off, and "debug" reports that GCM's setkey may sleep.
 @pytest.mark.kernels("uml", "debug")
-def test_the_probe_sees_what_the_kernels_own_code_leaves(guest):
-    (answer,) = ask(guest, [("residue", "skcipher", "ctr(aes)", 16, 200, 0, 1)]).values()
+@pytest.mark.parametrize(
+    ("kind", "name"),
+    [("skcipher", "ctr(aes)"), pytest.param("aead", "gcm(aes)", marks=only(lambda k: k == "uml"))],
+)
+def test_the_probe_sees_what_the_kernels_own_code_leaves(guest, kind, name):
+    (answer,) = ask(guest, [("residue", kind, name, 16, 200, 0, 0, 1)]).values()
     assert answer != NOTHING
 
 
@@ -68,7 +74,7 @@ def test_a_long_request_that_may_sleep_reschedules(guest):
     cpus.load(guest, "cwc")
     names = [name for impl in cpus.usable(guest, "cwc") for name in driver_names(guest, impl)]
     algorithms = [("aead", "gcm(aes)", 16), *map(algorithm, [*names, "panama"])]
-    questions = [("yields", *each, 40_000, cut, 1) for each in algorithms for cut in (0, 5000)]
+    questions = [("yields", *each, 40_000, cut, 0, 1) for each in algorithms for cut in (0, 5000)]
     assert ask(guest, questions) == dict.fromkeys(questions, "yes")
 
 
@@ -77,7 +83,8 @@ def test_a_packet_needs_no_request_context(guest):
     """ESP allocates one for each packet.  seqiv, which makes a second request, is the control."""
     cpus.load(guest, "cwc")
     names = "seqiv(rfc4106(gcm(aes)))", *(f"cwciv({name})" for name in supported_drivers(guest))
-    control, *ours = ask(guest, [("context", "aead", name, 0, 0, 0, 1) for name in names]).values()
+    questions = [("context", "aead", name, 0, 0, 0, 0, 1) for name in names]
+    control, *ours = ask(guest, questions).values()
     assert int(control) > 0 and set(ours) <= {"0"}
 
 
