@@ -70,7 +70,7 @@ def load_as_udev_would(guest: Guest) -> None:
     Otherwise some later lookup loads them. That replaces the instances made before it, and can
     leave ESP with a template over the plain GCM.
     """
-    if guest.kernel != "uml":
+    if not guest.kernel.startswith("uml"):
         modules = "aes-ce-blk ghash-ce" if guest.machine == "arm64" else "aesni-intel"
         guest.run(f"modprobe -a {modules}")
 
