@@ -17,20 +17,27 @@ pytest = $(PYTHON) -m pytest selftests --numprocesses=2 --dist=loadgroup \
 by_name = $(if $(findstring /,$(value KERNEL))$(wildcard $(value KERNEL)/Kconfig),,$(value KERNEL))
 
 with_kernel = test test-matrix soak bench
-others = modules install uninstall clean prove lint demo deb rpm kernel-patch strongswan \
+with_variables = modules install uninstall deb rpm strongswan \
 	library library-dependencies install-library uninstall-library
+others = $(with_variables) clean prove lint demo kernel-patch
 .PHONY: $(with_kernel) $(others)
 
 # A slip in KERNEL= would test another kernel than the user meant, and pass.
 typed = $(foreach name,$(.VARIABLES),$(if $(filter command,$(origin $(name))),$(name)))
 # Another goal, or a parent make, may have variables of its own.
-suspect = $(if $(filter $(others),$(MAKECMDGOALS))$(filter-out 0,$(MAKELEVEL)),kern% Kern% KERN%,%)
-known = $(if $(value KERNEL),KERNEL) ROUNDS PYTHON OUTSIDE_VECTORS CWC_% PYTEST_%
+shared = $(filter $(with_variables),$(MAKECMDGOALS))$(filter-out 0,$(MAKELEVEL))
+suspect = $(filter $(if $(shared),kern% Kern% KERN%,%),$(typed))
+known = KERNEL ROUNDS PYTHON OUTSIDE_VECTORS CWC_% PYTEST_%
 slips := $(strip $(filter-out $(with_kernel) $(others),$(MAKECMDGOALS)) \
-	$(addsuffix =,$(filter-out $(known),$(filter $(suspect),$(typed)))))
-ifneq ($(and $(filter $(with_kernel),$(MAKECMDGOALS)),$(slips)),)
-$(error Cannot use '$(slips)' here. Choose a kernel with KERNEL=NAME, in capitals and with no \
-	space. Other variables belong in the environment, and not in MAKEFLAGS)
+	$(addsuffix =,$(filter-out $(known),$(suspect))))
+choose = To choose kernels, write KERNEL=6.12, or KERNEL='6.12 7.3' for several
+ifneq ($(filter $(with_kernel),$(MAKECMDGOALS)),)
+ifneq ($(if $(value KERNEL),,$(filter KERNEL,$(typed))),)
+$(error KERNEL= is empty, or has a space after the sign. $(choose))
+else ifneq ($(slips),)
+$(error Cannot use '$(slips)' here. $(choose). Quote a path that has a space. The guests are built \
+	with their own settings, so leave out variables such as CC and KDIR, in MAKEFLAGS too)
+endif
 endif
 
 modules:
