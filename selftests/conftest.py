@@ -16,10 +16,10 @@ from contextlib import contextmanager
 import pytest
 
 from scripts.guest import Guest, GuestError, SetupError, progress
-from scripts.guest.kernels import IN_BOCHS, is_tree, named
+from scripts.guest.kernels import EVERY, IN_BOCHS, are_guests, is_tree, named
 from selftests.harness import cpus, quick
 from selftests.harness.executed import Ledger
-from selftests.harness.groups import EVERY, IN_CI, USUAL
+from selftests.harness.groups import IN_CI, USUAL
 from selftests.modules.faults import leaks
 
 # Its plugins are also imported as helpers, before pytest would rewrite their assertions.
@@ -68,13 +68,17 @@ def trees(config):
 
 def pytest_configure(config):
     if asked := config.getoption("kernel"):
+        # The soak would take the passes that it had noted for those of another or a changed tree.
+        is_soak = config.pluginmanager.has_plugin("selftests.harness.soak")
+        if is_soak and not all(text == "all" or are_guests(text) for text in asked):
+            raise pytest.UsageError(
+                f"make soak takes only these guests: {' '.join(EVERY)}."
+                " For a kernel's source, run make test KERNEL=/path/to/source"
+            )
         with errors_in_brief():
             names = (name for text in asked for name in ([text] if text == "all" else named(text)))
             config.option.kernel = list(dict.fromkeys(names))
     if trees(config):
-        if config.pluginmanager.has_plugin("selftests.harness.soak"):
-            # It would take the passes that it had noted for those of another or a changed tree.
-            raise pytest.UsageError("make soak takes only guests: give a tree to make test")
         config.option.dist = "no"  # Each of xdist's workers would bring the build up to date again.
     is_worker = hasattr(config, "workerinput")
     config.pluginmanager.register(Ledger(strict=is_full_run(config) and not is_worker))

@@ -15,8 +15,8 @@ KERNELS = (
     *("debug", "rt", "bochs", "arm64", "clang", "i386"),
     *("6.12", "7.3", "7.2", "6.1", "5.10", "uml-bochs", "uml"),
 )
-# These have no suite, only the short pass.
-BRIEF = tuple(name for name in stock.RELEASES if name not in KERNELS)
+# Those that this adds have no suite, only the short pass.
+EVERY = (*KERNELS, *(name for name in stock.RELEASES if name not in KERNELS))
 IN_BOCHS = {"bochs": "6.12", "uml-bochs": "uml", "arrow-lake": "6.12"}
 
 # The kernels that we build, and their files in config/ after common.config.
@@ -60,14 +60,17 @@ def is_tree(name: str) -> bool:
     return name.startswith("/")
 
 
+def are_guests(text: str) -> bool:
+    return bool(text.split()) and set(text.split()) <= set(EVERY)
+
+
 def named(text: str) -> list[str]:
     """The kernels that a user means by some guests' names, or by the path of one source tree."""
-    known, words = KERNELS + BRIEF, text.split()
-    if words and set(words) <= set(known):
-        return words
+    if are_guests(text):
+        return text.split()
     if "/" in text or text.startswith("~") or os.path.lexists(text):
         return [str(source.find(text))]
-    raise SetupError(f"{text!r} is neither a directory nor among the guests: {' '.join(known)}")
+    raise SetupError(f"{text!r} is neither a directory nor among the guests: {' '.join(EVERY)}")
 
 
 def version(name: str) -> tuple[int, ...]:

@@ -11,8 +11,8 @@ from typing import Any
 
 import pytest
 
+from scripts.guest.kernels import EVERY
 from selftests.harness.cpus import IMPLS, listed_name
-from selftests.harness.groups import EVERY
 from selftests.kmod import kernel_api
 
 

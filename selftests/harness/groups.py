@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from scripts.guest import stock
-from scripts.guest.kernels import BRIEF, IN_BOCHS, KERNELS, is_tree, version
+from scripts.guest.kernels import IN_BOCHS, KERNELS, is_tree, version
 
 #: What a test suits if it does not say.
 USUAL = tuple(name for name in KERNELS if name not in IN_BOCHS)
@@ -20,7 +20,6 @@ STOCK = ("6.12", "7.3", "6.1", "7.2", "5.10", "arm64", "i386")
 WITH_NFTABLES = ("uml", *STOCK)
 #: Those that CI boots: all of Debian's own, and three more.
 IN_CI = ("debug", "bochs", *stock.RELEASES, "uml")
-EVERY = (*KERNELS, *BRIEF)
 
 
 def has_panamahash(kernel: str) -> bool:

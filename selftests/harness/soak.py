@@ -125,7 +125,8 @@ class Summary:
     """Shows each failure as it happens, and ends the run with each part's counts."""
 
     def __init__(self, config: pytest.Config, sources: Sources) -> None:
-        self.config, self.sources = config, sources
+        assert config.cache
+        self.config, self.cache, self.sources = config, config.cache, sources
         self.outcomes: defaultdict[str, dict[str, str]] = defaultdict(dict)  # by part and test
         self.seconds: defaultdict[str, float] = defaultdict(float)
         self.earlier = 0
@@ -134,10 +135,9 @@ class Summary:
         self.session = session
 
     def pytest_report_header(self) -> list[str]:
-        cache, now = self.config.cache, self.sources.shared
-        assert cache
-        last = {Path(name): value for name, value in cache.get("sources", {}).items()}
-        cache.set("sources", {str(file): value for file, value in now.items()})
+        """Compares the sources with those of the last run that finished a test."""
+        now = self.sources.shared
+        last = {Path(name): value for name, value in self.cache.get("sources", {}).items()}
         files = differences(last or now, now)
         return [f"The last run's passes do not count, after a change to {files}."] if files else []
 
@@ -154,6 +154,8 @@ class Summary:
             self.earlier += 1
         elif report.when == "teardown" and (files := self.sources.changed()):
             pytest.exit(f"stopped by a change to {files}. If that is a log, name it *.log")
+        elif report.when == "teardown":
+            self.cache.set("sources", {str(f): value for f, value in self.sources.shared.items()})
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)  # type: ignore[misc, unused-ignore]
     def pytest_terminal_summary(self, terminalreporter: Any) -> Any:

@@ -10,7 +10,6 @@ import pytest
 from scripts.guest import kernels, stock
 from scripts.guest.cache import CHECKOUT, run
 from selftests.harness import cpus, quick
-from selftests.harness.groups import EVERY
 from tools.cwc_check.versions import VERSION
 
 README = (CHECKOUT / "README.md").read_text()
@@ -45,7 +44,7 @@ def unfounded(readme):
             match = re.fullmatch(r"`(\S+)`(?: \(.*\))?: (CI|soak)", claim)
             guests.add(name := match and match[1])
             if (
-                name not in EVERY
+                name not in kernels.EVERY
                 or kernels.machine(name) != machine
                 or ".".join(map(str, kernels.version(name))) != version
                 or not has_short_pass(name, "--kernel=all")

@@ -141,6 +141,17 @@ def test_a_leak_is_not_forgotten(project):
     assert project.ran == DEBUG
 
 
+def test_a_run_that_was_stopped_at_once_costs_no_pass(project):
+    assert project.soak("KERNEL=6.1") == 0
+    readme = project.root / "README.md"
+    before = readme.read_text()
+    readme.write_text("")
+    assert project.soak("KERNEL=6.1", orders="guest[6.1-0]=edit") == 2
+    readme.write_text(before)
+    assert project.soak("KERNEL=6.1") == 0
+    assert not project.ran and "do not count" not in project.output
+
+
 def test_what_makes_a_result_stale(project):
     assert project.soak("KERNEL=6.1", orders="guest[6.1-2]=edit") == 2
     assert f"stopped by a change to {project.root}/README.md." in project.output

@@ -5,11 +5,12 @@ import errno
 
 import pytest
 
+from scripts.guest.kernels import EVERY
 from scripts.hosts.drivers import best_driver, expect_carriers
 from scripts.hosts.network import two_hosts
 from scripts.hosts.xfrm import Suite
 from selftests.harness import cpus
-from selftests.harness.groups import ALWAYS_WITH_FPU, EVERY
+from selftests.harness.groups import ALWAYS_WITH_FPU
 from selftests.ipsec.peer import Peer, with_bit_flipped
 from selftests.kmod.kernel_api import run
 from selftests.modules.samples import FORGED, POOL, batch, names

@@ -187,19 +187,27 @@ def test_make_refuses_what_is_no_tree():
 
 @pytest.mark.parametrize("goal", ["test", "test-matrix", "soak", "bench"])
 def test_a_slip_does_not_get_another_kernel(goal):
-    slips = "kernel=6.1", "KERNAL=6.1", "KERNEL=", "KERNEL= 6.1", "/usr", "6.1"
-    for words in "KDIR=/usr", *slips, *(f"lint {each}" for each in slips):
-        with pytest.raises(SetupError, match=r"Cannot use '.+' here.* KERNEL=NAME"):
+    def refuses(words, cause):
+        with pytest.raises(SetupError, match=f"{cause}.* KERNEL=6.12"):
             run("make", "-n", goal, *words.split(), cwd=CHECKOUT)
-    for words in "CWC_CACHE=/cache", "clean KDIR=/usr":
+
+    for other in "", "clean lint", "install":
+        for words in "KERNEL=", "KERNEL= 6.1":
+            refuses(f"{other} {words}", "KERNEL= is empty")
+        unknown = () if other == "install" else ("KDIR=/usr", "KRENEL=6.1")
+        for word in "kernel=6.1", "KERNAL=6.1", "/usr", "6.1", *unknown:
+            refuses(f"{other} {word}", f"Cannot use '{re.sub('=.*', '=', word)}' here")
+    for words in "CWC_CACHE=/cache", "clean lint", "install KDIR=/usr":
         commands = run("make", "-n", goal, "KERNEL=6.1", *words.split(), cwd=CHECKOUT)
         assert re.search(r"--kernel='?6\.1", commands)
     parent = f"all:\n\t$(MAKE) {goal} KERNEL=6.1\n".encode()
     assert "--kernel=" in run("make", "-n", "-f-", "V=1", cwd=CHECKOUT, stdin=parent)
 
 
-def test_the_soak_refuses_a_tree(tree):
-    assert "ERROR: make soak takes only guests" in make_test(tree, goal="soak").stdout
+def test_the_soak_refuses_a_path_whether_or_not_it_is_a_tree(tree):
+    for path in tree, tree / "missing", "6.12/":
+        output = make_test(path, goal="soak").stdout
+        assert re.search("ERROR: make soak takes only .* 6.12 .* make test KERNEL=/path", output)
 
 
 def test_a_tree_gets_the_same_short_pass_as_a_guest(tree):
