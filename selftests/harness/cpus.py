@@ -130,16 +130,8 @@ def every_impl() -> list[Any]:
     return [pytest.param(i, marks=needing(i), id=f"{i.module}-{i.name}") for i in IMPLS]
 
 
-@functools.cache
-def _mend_auth256(guest: Guest) -> None:
-    if gfni.is_faulty(guest):
-        path = guest.sh("modinfo -n auth256").strip()
-        guest.put(path, gfni.for_guest(guest, guest.get(path)))
-        guest.run("modprobe -r auth256")
-
-
 def load(guest: Guest, module: str) -> None:
     """Loads a module in such a way that all its usable drivers can pass their self-tests."""
     if module == "auth256":
-        _mend_auth256(guest)
+        gfni.adjust_module(guest, module)
     guest.run(f"modprobe {module}")

@@ -5,6 +5,7 @@ The instruction adds an immediate byte to its result, so a copy of a binary with
 place of 00 computes in that emulator what the original computes on a CPU.
 """
 
+import functools
 import re
 import subprocess
 import tempfile
@@ -40,3 +41,12 @@ def is_faulty(guest: Guest) -> bool:
 def for_guest(guest: Guest, binary: bytes) -> bytes:
     """Return binary, adjusted if the guest's CPU has the fault."""
     return AFFINE.sub(b"\\1\xff", binary) if is_faulty(guest) else binary
+
+
+@functools.cache
+def adjust_module(guest: Guest, module: str) -> None:
+    """Does the same, once, to an installed module.  Load the module afterwards."""
+    if is_faulty(guest):
+        path = guest.sh(f"modinfo -n {module}").strip()
+        guest.put(path, for_guest(guest, guest.get(path)))
+        guest.run(f"modprobe -r {module}")

@@ -10,6 +10,7 @@ from scripts.guest import Guest, KernelWarning, kernels
 from scripts.hosts.drivers import drivers, supported_drivers
 from scripts.series.testmgr import vectors
 from selftests.modules.faults import leaks
+from selftests.native import gfni
 from selftests.series.patches import generate, settings
 
 LOAD = "modprobe -a cwc hash127 auth256 panama"
@@ -34,6 +35,7 @@ def enable_testmgr(guest, fuzz_iterations):
 def check_every_driver(kernel, build):
     """Returns the drivers' names."""
     with Guest(kernel, build=build) as guest:
+        gfni.adjust_module(guest, "libauth256")
         enable_testmgr(guest, FUZZ_ITERATIONS[kernel])
         guest.log = ""
         guest.run(f"{LOAD} && {AWAIT_TESTS}", timeout=3600)
@@ -59,7 +61,8 @@ def test_every_driver_passes_its_vectors_and_agrees_with_the_generic_one(kernel,
 @pytest.mark.slow
 @pytest.mark.kernels("uml-bochs")
 def test_the_avx512_drivers_pass_on_a_host_without_avx512(kernel, build):
-    assert "cwcesp-cwc-aes-vaes-avx512" in check_every_driver(kernel, build)
+    checked = check_every_driver(kernel, build)
+    assert checked >= {"cwcesp-cwc-aes-vaes-avx512", "auth256-gfni-avx512"}
 
 
 @pytest.mark.thorough
