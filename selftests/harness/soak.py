@@ -106,6 +106,7 @@ class Runner:
         if shares and part_of(item) == CHECKS_LAST:
             return
         if reports[-1].passed and not self.sources.changed():
+            self.cache.set("sources", {str(f): value for f, value in self.sources.shared.items()})
             for key, note in self.unsaved.items():
                 self.cache.set(key, note)
         self.unsaved, self.saved_at = {}, time.monotonic()
@@ -154,8 +155,6 @@ class Summary:
             self.earlier += 1
         elif report.when == "teardown" and (files := self.sources.changed()):
             pytest.exit(f"stopped by a change to {files}. If that is a log, name it *.log")
-        elif report.when == "teardown":
-            self.cache.set("sources", {str(f): value for f, value in self.sources.shared.items()})
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)  # type: ignore[misc, unused-ignore]
     def pytest_terminal_summary(self, terminalreporter: Any) -> Any:

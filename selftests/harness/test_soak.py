@@ -47,6 +47,16 @@ def test_guest(guest, kernel, n):
 @pytest.mark.slow
 def test_host(): ...
 """
+LAGGING_CONTROLLER = """
+import os, pathlib, time
+
+def pytest_runtest_logstart():
+    if "=edit" in os.environ["ORDERS"] and "PYTEST_XDIST_WORKER" not in os.environ:
+        deadline = time.monotonic() + 60
+        while pathlib.Path("README.md").read_text() != "edited":
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+"""
 DEBUG, STOCK = ({f"guest[{kernel}-{n}]" for n in range(3)} for kernel in ("debug", "6.1"))
 
 
@@ -58,6 +68,8 @@ class Project:
         for name in "pyproject.toml", ".gitignore", "README.md", "selftests/conftest.py":
             shutil.copy(CHECKOUT / name, root / name)
         (root / "selftests/test_it.py").write_text(TESTS)
+        # xdist's controller can lag behind its workers.  Here it reads no report before an edit.
+        (root / "conftest.py").write_text(LAGGING_CONTROLLER)
         run("git", "init", cwd=root)
 
     def soak(self, *arguments, orders="", **variables):
